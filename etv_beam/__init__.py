@@ -1,0 +1,39 @@
+"""OCR for Apache Beam. This is the engine; `etv_beam.transforms` has the Beam side."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from etv_beam.errors import DocumentError, SetupError
+from etv_beam.page import Block, Failure, Line, Page, Word, words_of
+
+if TYPE_CHECKING:
+    from etv_beam.reader import Reader
+    from etv_beam.recognition.recognizer import Reading, Recognizer
+
+__version__ = "0.1.0"
+__all__ = [
+    "Block",
+    "DocumentError",
+    "Failure",
+    "Line",
+    "Page",
+    "Reader",
+    "Reading",
+    "Recognizer",
+    "SetupError",
+    "Word",
+    "words_of",
+]
+
+# Loaded on first use, so that a training machine needs none of the reading libraries.
+_LAZY = {
+    "Reader": "reader",
+    "Reading": "recognition.recognizer",
+    "Recognizer": "recognition.recognizer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

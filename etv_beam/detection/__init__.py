@@ -1,0 +1,1 @@
+"""The EAST detector: its network, runtimes, box decoding and suppression."""

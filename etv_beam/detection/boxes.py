@@ -1,0 +1,30 @@
+"""Detected words, as parallel arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.arrays import Array, Quads
+
+
+class Boxes(NamedTuple):
+    quads: Quads
+    scores: Array
+    directions: Array
+    """(n, 2): the network's guess at each reading direction, shorter when in doubt."""
+
+    @staticmethod
+    def empty() -> "Boxes":
+        return Boxes(np.empty((0, 4, 2)), np.empty(0), np.empty((0, 2)))
+
+    @property
+    def sizes(self) -> Array:
+        """Short sides, which are the letters' height whichever way a word reads."""
+        return np.asarray(np.minimum(geometry.widths(self.quads), geometry.heights(self.quads)))
+
+    def take(self, index: Array) -> "Boxes":
+        return Boxes(*(values[index] for values in self))
+
+    def join(self, other: "Boxes") -> "Boxes":
+        return Boxes(*map(np.concatenate, zip(self, other, strict=True)))

@@ -1,0 +1,43 @@
+"""From the network's maps to one rotated box a word."""
+
+import cv2
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.arrays import Array
+from etv_beam.detection.boxes import Boxes
+from etv_beam.detection.maps import DISTANCE_UNIT, STRIDE, TextMaps
+
+MIN_SCORE = 0.8
+
+
+def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
+    """Merge the votes of touching text cells, and keep the words with a mean of `min_score`.
+
+    This is EAST's locality-aware merging, with neighbourhood on the grid as the test of
+    locality. Each quad starts at the corner nearest to the image's top left.
+    """
+    is_text = maps.score[..., 0] > 0
+    count, labels = cv2.connectedComponents(is_text.view(np.uint8), connectivity=4)
+    rows, columns = np.divmod(np.flatnonzero(is_text), is_text.shape[1])
+    word = labels[rows, columns] - 1
+
+    def mean(values: Array, weights: Array) -> Array:
+        return np.bincount(word, values * weights, count - 1) / np.bincount(
+            word, weights, count - 1
+        )
+
+    score = 1 / (1 + np.exp(-maps.score[rows, columns, 0]))
+    angle = mean(maps.angle[rows, columns, 0], score)
+    distances = DISTANCE_UNIT * np.exp(maps.distances[rows, columns].T)
+    centres = (np.stack([columns, rows], axis=-1) + 0.5) * STRIDE
+    x, y = geometry.rotate(centres, -angle[word]).T
+    votes = (x - distances[0], y - distances[1], x + distances[2], y + distances[3])
+    # A cell cannot see the far end of a long word, so the cells near an edge decide it.
+    edges = [mean(v, score / (d + 2) ** 2) for v, d in zip(votes, distances, strict=True)]
+    boxes = Boxes(
+        quads=geometry.rotate(geometry.box_quads(*edges), angle[:, None]),
+        scores=mean(score, np.ones_like(score)),
+        directions=np.stack([mean(part, score) for part in maps.direction[rows, columns].T], -1),
+    )
+    return boxes.take(boxes.scores >= min_score)

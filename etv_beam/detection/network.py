@@ -1,0 +1,151 @@
+"""The one definition of the EAST network, for any Keras back end."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import keras
+from keras import KerasTensor, layers
+
+BLOCKS_PER_STAGE = (3, 4, 6, 3)
+IMAGENET_WIDTHS = (64, 128, 256, 512)
+IMAGENET_MEAN = (123.675, 116.28, 103.53)
+BATCH_NORM_EPSILON = 1e-5
+MERGE_WIDTHS = (128, 64, 48)
+
+
+def build_east(widths: Sequence[int] = IMAGENET_WIDTHS, precision: str = "float32") -> keras.Model:
+    """Map RGB values from 0 to 255 to the maps that `maps.TextMaps` describes.
+
+    Both sides of the input are multiples of 32. `widths` are the inner channels
+    of each stage's bottlenecks, fewer than ImageNet's in a pruned network.
+    `precision` names a Keras dtype policy.
+    """
+    previous = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(precision)
+    try:
+        return _east(widths)
+    finally:
+        keras.config.set_dtype_policy(previous)
+
+
+def load_east(path: Path) -> keras.Model:
+    """A saved network in float32, whatever precision its file holds."""
+    return with_precision(keras.saving.load_model(path, compile=False), "float32")
+
+
+def with_precision(model: keras.Model, precision: str) -> keras.Model:
+    copy = build_east(widths_of(model), precision)
+    copy.set_weights(model.get_weights())
+    return copy
+
+
+def widths_of(model: keras.Model) -> tuple[int, ...]:
+    """The `widths` that built `model`."""
+    return tuple(model.get_layer(f"stage{stage}_0_reduce").filters for stage in (1, 2, 3, 4))
+
+
+def _east(widths: Sequence[int]) -> keras.Model:
+    image = keras.Input((None, None, 3), name="image")
+    *finer, coarsest = _resnet50(image, widths)
+    x = _context_head(coarsest)
+    for index, (skip, width) in enumerate(zip(reversed(finer), MERGE_WIDTHS, strict=True)):
+        x = _merge(x, skip, width, f"merge{index + 1}")
+
+    def output(name: str, channels: int, bias: float = 0.0) -> KerasTensor:
+        return layers.Conv2D(
+            channels,
+            1,
+            kernel_initializer=keras.initializers.RandomNormal(stddev=0.01),
+            bias_initializer=keras.initializers.Constant(bias),
+            dtype="float32",
+            name=name,
+        )(x)
+
+    # Separate, unsquashed outputs: each gets an int8 range of its own.
+    outputs = {
+        "score": output("score", 1, bias=-3.0),
+        "distances": output("distances", 4),
+        "angle": output("angle", 1),
+        "direction": output("direction", 2),
+    }
+    return keras.Model(image, outputs, name="east")
+
+
+def _resnet50(image: KerasTensor, widths: Sequence[int]) -> list[KerasTensor]:
+    """Features at strides 4 to 32. As in timm, the 3x3 layers stride and pad symmetrically."""
+    x = layers.Rescaling(1.0, offset=[-mean for mean in IMAGENET_MEAN], name="centre")(image)
+    x = _conv(x, 64, 7, "stem", stride=2, norm=False, trainable=False)
+    x = layers.MaxPooling2D(3, strides=2)(layers.ZeroPadding2D(1)(x))
+    features = []
+    for stage, (blocks, width) in enumerate(zip(BLOCKS_PER_STAGE, widths, strict=True), start=1):
+        for block in range(blocks):
+            x = _bottleneck(x, width, stage, block)
+        features.append(x)
+    return features
+
+
+def _bottleneck(x: KerasTensor, width: int, stage: int, block: int) -> KerasTensor:
+    name = f"stage{stage}_{block}"
+    channels = 4 * IMAGENET_WIDTHS[stage - 1]
+    stride = 2 if block == 0 and stage > 1 else 1
+    # Batch norm on the wide layers would take a third of a CPU's training time, so theirs
+    # is folded into the weights, as it is throughout the frozen first stage.
+    narrow = partial(_conv, filters=width, norm=stage > 1, trainable=stage > 1)
+    wide = partial(_conv, filters=channels, size=1, relu=False, norm=False, trainable=stage > 1)
+    y = narrow(x, size=1, name=f"{name}_reduce")
+    y = narrow(y, size=3, name=f"{name}_spatial", stride=stride)
+    y = wide(y, name=f"{name}_expand")
+    if block == 0:
+        x = wide(x, name=f"{name}_shortcut", stride=stride)
+    return layers.ReLU(name=f"{name}_out")(x + y)
+
+
+def _context_head(features: KerasTensor) -> KerasTensor:
+    x = _conv(features, 128, 1, "head_reduce")
+    x = _conv(x, 512, 3, "head_512")
+    x = _conv(x, 256, 3, "head_256")
+    x = _conv(x, 128, 1, "head_narrow")
+    dilated = [_conv(x, 64, 3, f"head_dilated{rate}", dilation=rate) for rate in (2, 4)]
+    # A sliding window, not a global mean: a word scores the same in a crop, a tile or a page.
+    pooled = layers.AveragePooling2D(5, strides=1, padding="same")(_conv(x, 32, 1, "head_pooled"))
+    return layers.Concatenate()([x, *dilated, pooled])
+
+
+def _merge(coarse: KerasTensor, skip: KerasTensor, width: int, name: str) -> KerasTensor:
+    """EAST's concatenation and 1x1 layer, as a sum, so that half runs before upsampling."""
+    coarse = _conv(coarse, width, 1, f"{name}_coarse", relu=False)
+    coarse = layers.UpSampling2D(2, interpolation="bilinear")(coarse)
+    skip = _conv(skip, width, 1, f"{name}_skip", relu=False)
+    return _conv(layers.ReLU()(coarse + skip), width, 3, name)
+
+
+def _conv(
+    x: KerasTensor,
+    filters: int,
+    size: int,
+    name: str,
+    *,
+    stride: int = 1,
+    dilation: int = 1,
+    relu: bool = True,
+    norm: bool = True,
+    trainable: bool = True,
+) -> KerasTensor:
+    if stride > 1 and size > 1:
+        x = layers.ZeroPadding2D(size // 2)(x)
+    x = layers.Conv2D(
+        filters,
+        size,
+        strides=stride,
+        dilation_rate=dilation,
+        padding="valid" if stride > 1 else "same",
+        use_bias=not norm,
+        trainable=trainable,
+        name=name,
+    )(x)
+    if norm:
+        x = layers.BatchNormalization(momentum=0.97, epsilon=BATCH_NORM_EPSILON, name=f"{name}_bn")(
+            x
+        )
+    return layers.ReLU(name=f"{name}_relu")(x) if relu else x

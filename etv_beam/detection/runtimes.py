@@ -1,0 +1,84 @@
+"""The two ways to run the network."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from etv_beam.arrays import Pixels
+from etv_beam.detection.maps import TextMaps
+from etv_beam.errors import SetupError
+from etv_beam.inputs.sources import is_uri
+from etv_beam.pooling import shared_pool
+from etv_beam.weights import INT8_FILE, KERAS_FILE
+
+Runtime: TypeAlias = Literal["auto", "litert", "tensorflow"]
+Network: TypeAlias = Callable[[Pixels], TextMaps]
+"""Takes RGB pixels whose sides are multiples of 32."""
+
+SUFFIXES = {"litert": ".tflite", "tensorflow": ".keras"}
+SMALL_PIXELS = 512 * 512
+
+
+def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextManager[Network]:
+    """One of this process's networks. Named weights choose their runtime by their suffix."""
+    if weights is None:
+        on_tensorflow = runtime == "tensorflow" or (runtime == "auto" and _has_gpu())
+        weights = str(KERAS_FILE if on_tensorflow else INT8_FILE)
+    if is_uri(weights):
+        raise SetupError(f"{weights} needs Beam's file systems: use etv_beam.transforms")
+    if weights.endswith(SUFFIXES["tensorflow"]):
+        return shared_pool(_tensorflow, weights, size=1).borrow()
+    return shared_pool(_litert, weights).borrow()
+
+
+def _litert(weights: str) -> Network:
+    try:
+        # A change of shape reallocates, so small looks leave the full page's buffers alone.
+        small, large = (
+            Interpreter(weights, num_threads=1).get_signature_runner() for _ in range(2)
+        )
+    except ValueError as error:
+        raise SetupError(f"{weights} is not a LiteRT model: {error}") from error
+
+    def network(pixels: Pixels) -> TextMaps:
+        run = small if pixels.shape[0] * pixels.shape[1] <= SMALL_PIXELS else large
+        return TextMaps(**{name: batch[0] for name, batch in run(image=pixels[None]).items()})
+
+    return network
+
+
+def _tensorflow(weights: str) -> Network:
+    import keras
+    import tensorflow as tf
+
+    from etv_beam.detection.network import load_east
+
+    if keras.backend.backend() != "tensorflow":
+        raise SetupError(f"Keras is set to its {keras.backend.backend()} back end, not TensorFlow")
+    try:
+        model = load_east(Path(weights))
+    except ValueError as error:
+        raise SetupError(f"{weights} is not a Keras model: {error}") from error
+    run = tf.function(model, input_signature=[tf.TensorSpec((1, None, None, 3))])
+
+    def network(pixels: Pixels) -> TextMaps:
+        outputs = run(pixels[None].astype(np.float32))
+        return TextMaps(**{name: batch.numpy()[0] for name, batch in outputs.items()})
+
+    return network
+
+
+@cache
+def _has_gpu() -> bool:
+    # Importing TensorFlow takes seconds, so it is asked only where a driver is present.
+    if not shutil.which("nvidia-smi") and not Path("/dev/nvidiactl").exists():
+        return False
+    import tensorflow as tf
+
+    return bool(tf.config.list_physical_devices("GPU"))

@@ -1,0 +1,87 @@
+"""Finds words of every size, while it spends the network's time only where they may be."""
+
+import math
+
+import cv2
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.arrays import Pixels
+from etv_beam.detection.boxes import Boxes
+from etv_beam.detection.runtimes import Network
+from etv_beam.detection.view import Tile, View
+from etv_beam.shades import detail
+
+FIRST_PASS_PIXELS = 1_250_000
+"""A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
+
+# Sizes are a word's short side, in pixels of the view.
+SMALL_WORD = 10.5
+LARGE_WORD = 100
+
+COARSER, FINER = 4.0, 2.0
+SURE_SCORE = 0.9
+
+PROBES = 2
+PROBE_SIDE = 384
+MIN_DETAIL = 30
+"""Edge pixels in a tile, fewer than the smallest legible word has."""
+
+
+def first_scale(pixels: Pixels) -> float:
+    return min(1.0, math.sqrt(FIRST_PASS_PIXELS / (pixels.shape[0] * pixels.shape[1])))
+
+
+def add_large_words(
+    network: Network, pixels: Pixels, boxes: Boxes, scale: float, min_score: float
+) -> Boxes:
+    """Zoom out for letters that were too large at `scale`, and drop the fragments of them."""
+    while min(pixels.shape[:2]) * scale > LARGE_WORD:
+        found = View(pixels, scale / COARSER).detect(network, max(min_score, SURE_SCORE))
+        large = found.take(found.sizes * scale > LARGE_WORD)
+        # Several rows of small words can pass for one large word from afar.
+        legible = boxes.take(boxes.sizes * scale < LARGE_WORD / 2)
+        large = large.take(geometry.covered_share(large.quads, legible.quads) < 0.2)
+        boxes = boxes.take(geometry.covered_share(boxes.quads, large.quads) < 0.5).join(large)
+        scale /= COARSER
+    return boxes
+
+
+def add_small_words(
+    network: Network, pixels: Pixels, boxes: Boxes, scale: float, angle: float, min_score: float
+) -> Boxes:
+    """Zoom in, up to full size, where fine detail is not yet explained by a word.
+
+    The most detailed tiles are tried first. If they hold no new word, the detail is a picture.
+    """
+    is_tiny_print = len(boxes.scores) > 0 and np.median(boxes.sizes) < SMALL_WORD
+    finest = FINER if is_tiny_print else 1.0
+    while scale < finest / 1.2:
+        settled = boxes.take(boxes.sizes * scale >= SMALL_WORD)
+        scale = min(scale * FINER, finest)
+        view = View(pixels, scale, angle)
+        amounts = {tile: _unexplained(view, tile, settled) for tile in view.tiles(PROBE_SIDE)}
+        tiles = sorted((t for t in amounts if amounts[t] > MIN_DETAIL), key=lambda t: -amounts[t])
+        probes = (view.detect(network, SURE_SCORE, [tile]) for tile in tiles[:PROBES])
+        if any(len(_beside(probe, settled).scores) for probe in probes):
+            # Large tiles waste less on context.
+            is_widespread = len(tiles) > 0.6 * len(amounts)
+            found = _beside(
+                view.detect(network, min_score, None if is_widespread else tiles), settled
+            )
+            boxes = _beside(boxes, found).join(found)
+    return boxes
+
+
+def _unexplained(view: View, tile: Tile, words: Boxes) -> int:
+    mask = detail(view.render(tile), rule_length=33)
+    margin = 0.25 * words.sizes
+    quads = view.place(geometry.grow(words.quads, margin, margin), tile)
+    is_near = ((quads.max(axis=1) > 0) & (quads.min(axis=1) < mask.shape[::-1])).all(axis=1)
+    for quad in quads[is_near].round().astype(np.int32):
+        cv2.fillConvexPoly(mask, quad, 0)
+    return cv2.countNonZero(mask)
+
+
+def _beside(boxes: Boxes, others: Boxes) -> Boxes:
+    return boxes.take(geometry.covered_share(boxes.quads, others.quads) < 0.4)

@@ -1,0 +1,106 @@
+"""A page at one scale and angle, cut into tiles for the network."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from etv_beam import geometry, time_limit
+from etv_beam.arrays import Pixels, Quads
+from etv_beam.detection.boxes import Boxes
+from etv_beam.detection.decoding import decode
+from etv_beam.detection.maps import CHANNELS, SIDE_MULTIPLE, STRIDE, TextMaps
+from etv_beam.detection.runtimes import Network
+from etv_beam.shades import border_shade
+
+TILE_PIXELS = 1_500_000
+"""A larger view is tiled, which bounds the network's memory."""
+CONTEXT = 64
+"""Pixels of its neighbours that a tile is shown with."""
+SMALL_SIDE = 256
+MARGIN = 16
+"""Around a view with a small side, which may be cropped right to its letters."""
+FLAT_RANGE = 12
+
+
+class Tile(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class View:
+    def __init__(self, pixels: Pixels, scale: float, angle: float = 0.0) -> None:
+        """Text that reads along `angle` on the page is level in the view."""
+        self._pixels, self._angle = pixels, angle
+        outline = geometry.box_quads(0, 0, *pixels.shape[1::-1])
+        outline = geometry.transform(outline, geometry.affine(-angle, scale))
+        extent = np.ptp(outline, axis=0).round(3)
+        is_small = extent.min() < SMALL_SIDE
+        self.width, self.height = (_round_up(side + 2 * MARGIN * is_small) for side in extent)
+        offset = MARGIN * is_small - outline.min(axis=0)
+        self.matrix = geometry.affine(-angle, scale, target=offset)
+        # A repeated edge would stretch the strokes that touch it.
+        self._fill = border_shade(pixels) if is_small or angle else None
+
+    def tiles(self, side: int | None = None) -> list[Tile]:
+        """A grid of about `side` pixels, or else of as few tiles as memory allows."""
+        if side is None:
+            if self.width * self.height <= TILE_PIXELS:
+                return [Tile(0, 0, self.width, self.height)]
+            side = math.isqrt(TILE_PIXELS) - 2 * CONTEXT
+        across, down = (_round_up(n / math.ceil(n / side)) for n in (self.width, self.height))
+        return [
+            Tile(left, top, min(left + across, self.width), min(top + down, self.height))
+            for top in range(0, self.height, down)
+            for left in range(0, self.width, across)
+        ]
+
+    def render(self, tile: Tile) -> Pixels:
+        matrix = geometry.affine(source=(tile.left, tile.top)) @ self.matrix
+        size = (tile.right - tile.left, tile.bottom - tile.top)
+        return geometry.warp(self._pixels, matrix, size, self._fill)
+
+    def detect(
+        self, network: Network, min_score: float, tiles: Iterable[Tile] | None = None
+    ) -> Boxes:
+        """The words in `tiles`, in the page's coordinates.
+
+        Maps are stitched before they are decoded, so no word is cut or doubled at a seam.
+        """
+        tiles = self.tiles() if tiles is None else list(tiles)
+        left, top = np.min(tiles, axis=0)[:2]
+        right, bottom = np.max(tiles, axis=0)[2:]
+        shape = ((bottom - top) // STRIDE, (right - left) // STRIDE)
+        maps = TextMaps(*(np.zeros((*shape, count), np.float32) for count in CHANNELS))
+        for tile in tiles:
+            time_limit.check()
+            seen = Tile(
+                max(tile.left - CONTEXT, 0),
+                max(tile.top - CONTEXT, 0),
+                min(tile.right + CONTEXT, self.width),
+                min(tile.bottom + CONTEXT, self.height),
+            )
+            pixels = self.render(seen)
+            if np.ptp(pixels) > FLAT_RANGE:
+                rgb = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
+                for whole, part in zip(maps, network(rgb), strict=True):
+                    whole[_cells(tile, left, top)] = part[_cells(tile, seen.left, seen.top)]
+        boxes = decode(maps, min_score)
+        quads = geometry.transform(boxes.quads + np.array([left, top]), np.linalg.inv(self.matrix))
+        return Boxes(quads, boxes.scores, geometry.rotate(boxes.directions, self._angle))
+
+    def place(self, quads: Quads, tile: Tile) -> Quads:
+        """The page's quads in a tile's coordinates."""
+        return geometry.transform(quads, self.matrix) - np.array(tile[:2])
+
+
+def _cells(tile: Tile, left: int, top: int) -> tuple[slice, slice]:
+    x0, y0, x1, y1 = (np.array(tile) - (left, top, left, top)) // STRIDE
+    return slice(y0, y1), slice(x0, x1)
+
+
+def _round_up(length: float) -> int:
+    return SIDE_MULTIPLE * max(1, math.ceil(length / SIDE_MULTIPLE))

@@ -1,0 +1,49 @@
+"""Scores for pages of results against their labels."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import compress
+
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.evaluation.scores import Tally, agreement, score_boxes, score_words
+from etv_beam.layout.runs import chain, outline
+from etv_beam.page import Page, words_of
+from etv_beam.training.datasets import LabelledImage
+
+MAX_GAP_IN_LINE = 1.5
+
+
+def score_pages(pages: Iterable[Page | None], truths: Iterable[LabelledImage]) -> dict[str, Tally]:
+    """A page is None for an image that failed, whose words all count as missed."""
+    totals: dict[str, Tally] = defaultdict(Tally)
+    for page, truth in zip(pages, truths, strict=True):
+        for name, tally in _score_page(page, truth).items():
+            totals[name] += tally
+    return {name: tally for name, tally in totals.items() if tally.expected}
+
+
+def _score_page(page: Page | None, truth: LabelledImage) -> dict[str, Tally]:
+    words = list(words_of(page)) if page else []
+    quads, texts = geometry.unflatten(word.quad for word in words), [word.text for word in words]
+    expected = np.reshape([label.quad for label in truth.labels], (-1, 4, 2))
+    ignored = np.array([label.ignored for label in truth.labels], bool)
+    if truth.by_line:
+        lines = np.reshape(
+            [outline(quads[run]) for run in chain(quads, MAX_GAP_IN_LINE)], (-1, 4, 2)
+        )
+        scores = {"boxes, by line": score_boxes(lines, expected, ignored)}
+    else:
+        # A box without text claims no word.
+        is_read = np.array([bool(text) for text in texts], bool)
+        agrees = agreement(list(filter(None, texts)), [label.text for label in truth.labels])
+        scores = {
+            "boxes": score_boxes(quads, expected, ignored),
+            "end to end": score_boxes(quads[is_read], expected, ignored, agrees),
+        }
+    outside_ignored = compress(texts, geometry.covered_share(quads, expected[ignored]) <= 0.5)
+    scores["words"] = score_words(
+        outside_ignored, [label.text for label in truth.labels if not label.ignored]
+    )
+    return scores

@@ -1,0 +1,86 @@
+"""Precision, recall and F: on ICDAR2015's protocol for located words, and for bags of words."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.arrays import Array, Quads
+
+MIN_IOU = 0.5
+MAX_SHARE_IN_IGNORED = 0.5
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts that add up over images, so that each word weighs the same."""
+
+    right: int = 0
+    found: int = 0
+    expected: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.right + other.right, self.found + other.found, self.expected + other.expected
+        )
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.expected, 1)
+
+    @property
+    def f(self) -> float:
+        return 2 * self.right / max(self.found + self.expected, 1)
+
+    def __str__(self) -> str:
+        return f"P {self.precision:.3f}  R {self.recall:.3f}  F {self.f:.3f}"
+
+
+def score_boxes(
+    found: Quads, expected: Quads, ignored: Array, agrees: Array | None = None
+) -> Tally:
+    """Match one to one at an IoU above 0.5, first come first served.
+
+    Ignored labels do not count, nor does a box that lies mostly inside one. For the end-to-end
+    score, `agrees[label, box]` says whose texts agree, and only such a match is right.
+    """
+    shared = np.zeros((len(expected), len(found)))
+    rows, columns, areas = geometry.overlaps(expected, found)
+    shared[rows, columns] = areas
+    box_areas, label_areas = geometry.areas(found), geometry.areas(expected)[:, None]
+    counted = ~(shared[ignored] > MAX_SHARE_IN_IGNORED * box_areas).any(axis=0)
+    overlaps = shared > MIN_IOU * (box_areas + label_areas - shared)
+    free, right = counted.copy(), 0
+    for label in np.flatnonzero(~ignored):
+        if (candidates := np.flatnonzero(overlaps[label] & free)).size:
+            free[candidates[0]] = False
+            right += 1 if agrees is None else int(agrees[label, candidates[0]])
+    return Tally(right, int(counted.sum()), int((~ignored).sum()))
+
+
+def agreement(found: Sequence[str], expected: Sequence[str]) -> Array:
+    """For each expected text, which of the found ones have the same letters and digits."""
+    rows, columns = (np.array([fold(text) for text in texts], str) for texts in (expected, found))
+    return np.asarray(rows[:, None] == columns[None, :])
+
+
+def score_words(found: Iterable[str], expected: Iterable[str], exact: bool = False) -> Tally:
+    """Compare two texts as bags of words. `exact` also counts case and punctuation."""
+
+    def bag(texts: Iterable[str]) -> Counter[str]:
+        words = (word if exact else fold(word) for text in texts for word in text.split())
+        return Counter(filter(None, words))
+
+    ours, theirs = bag(found), bag(expected)
+    return Tally((ours & theirs).total(), ours.total(), theirs.total())
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone, without case."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,42 @@
+"""Engines that are costly to load and safe for one thread at a time."""
+
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+MAX_ENGINES = min(CORES, 4)
+"""Of one kind in a process. A streaming worker has 12 threads, and each engine takes memory."""
+
+
+class Pool(Generic[T]):
+    """Lends up to `size` engines, and loads one only when all the others are out."""
+
+    def __init__(self, load: Callable[[], T], size: int) -> None:
+        self._load = load
+        self._idle: list[T] = []
+        self._places = threading.Semaphore(size)
+
+    @contextmanager
+    def borrow(self) -> Iterator[T]:
+        with self._places:
+            try:
+                engine = self._idle.pop()
+            except IndexError:
+                engine = self._load()
+            try:
+                yield engine
+            finally:
+                self._idle.append(engine)
+
+
+_pools: dict[Hashable, Pool[Any]] = {}
+
+
+def shared_pool(load: Callable[..., T], *arguments: Hashable, size: int = MAX_ENGINES) -> Pool[T]:
+    """This process's one pool of `load(*arguments)`."""
+    return _pools.setdefault((load, arguments), Pool(lambda: load(*arguments), size))

@@ -1,0 +1,29 @@
+"""Measurements of light and dark."""
+
+import cv2
+import numpy as np
+
+from etv_beam.arrays import Pixels
+
+
+def grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def border_shade(pixels: Pixels) -> float:
+    """The usual brightness along the edges, which is the background's."""
+    return float(np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])))
+
+
+def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
+    """A mask of the edges that might be letters: all but those of level and upright rules."""
+    edges = cv2.morphologyEx(grey(pixels), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    strong, faint = ((edges > limit).view(np.uint8) for limit in (min_contrast, min_contrast // 2))
+    # A line of small letters is a bar of edges too, but unlike a rule it varies along its length.
+    for shape in ((1, 3), (3, 1)):
+        varies = cv2.morphologyEx(grey(pixels), cv2.MORPH_GRADIENT, np.ones(shape, np.uint8))
+        steady = faint & (varies < min_contrast // 2)
+        run = np.ones([rule_length if side > 1 else 1 for side in shape], np.uint8)
+        rules = cv2.morphologyEx(steady, cv2.MORPH_OPEN, run)
+        strong[cv2.dilate(rules, np.ones((9, 9), np.uint8)) > 0] = 0
+    return strong

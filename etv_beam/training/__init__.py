@@ -1,0 +1,1 @@
+"""Data sets, targets, losses, fitting and export. Only export needs TensorFlow."""

@@ -1,0 +1,89 @@
+"""Random crops, and the wear that cameras, scanners and faxes add."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from etv_beam import geometry
+from etv_beam.arrays import Pixels
+from etv_beam.training.sample import Sample
+
+
+def log_uniform(rng: Generator, low: float, high: float) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def random_angle(rng: Generator, sideways: float) -> float:
+    """Mostly near level, at times any slant, and with chance `sideways` any quarter turn."""
+    slant = rng.uniform(-0.78, 0.78) if rng.random() < 0.08 else rng.normal(0, 0.06)
+    return slant + math.pi / 2 * (int(rng.integers(1, 4)) if rng.random() < sideways else 0)
+
+
+def random_crop(rng: Generator, sample: Sample, size: int, near_text: float = 0.82) -> Sample:
+    """A scaled, turned square. Most lie near a word, which makes small crops worth their cost."""
+    scale = log_uniform(rng, 0.72, 1.7)
+    centre = rng.uniform(0.05, 0.95, 2) * sample.pixels.shape[1::-1]
+    words = sample.quads[~sample.ignored]
+    if len(words):
+        word = words[rng.integers(len(words))]
+        height = max(float(min(geometry.heights(word), geometry.widths(word) * 2)), 1.0)
+        if rng.random() < 0.2 or not 9 < height * scale < 100:
+            scale = min(log_uniform(rng, 10, 64) / height, 2.5)
+        if rng.random() < near_text:
+            centre = word.mean(axis=0) + rng.uniform(-0.38, 0.38, 2) * size / scale
+    stretch = log_uniform(rng, 0.87, 1.15)
+    scales = (scale * stretch, scale / stretch)
+    matrix = geometry.affine(random_angle(rng, 0.05), scales, centre, (size / 2, size / 2))
+    pixels = geometry.warp(sample.pixels, matrix, (size, size), fill=rng.uniform(0, 255))
+    return Sample(pixels, geometry.transform(sample.quads, matrix), sample.ignored)
+
+
+def recolour(rng: Generator, pixels: Pixels) -> Pixels:
+    """Change saturation, channel order, contrast, brightness and, now and then, polarity."""
+    saturation = 0.0 if rng.random() < 0.1 else rng.uniform(0.6, 1.4)
+    mixing = saturation * np.eye(3) + (1 - saturation) / 3
+    if rng.random() < 0.3:
+        mixing = rng.permutation(mixing)
+    contrast = log_uniform(rng, 0.6, 1.4) * (-1 if rng.random() < 0.04 else 1)
+    mean = float(pixels[::8, ::8].mean())
+    offset = mean * (1 - contrast) + rng.uniform(-30, 30) + rng.normal(0, 4, 3)
+    return cv2.transform(pixels, np.c_[mixing * contrast, offset])
+
+
+def wear(rng: Generator, pixels: Pixels, blur: float) -> Pixels:
+    """Uneven light, a blur of up to `blur` pixels, noise and JPEG, each at random."""
+    size = pixels.shape[1::-1]
+    worn: Pixels = pixels.astype(np.float32)
+    if rng.random() < 0.4:
+        light = rng.uniform(rng.uniform(0.45, 0.95), 1.05, rng.integers(2, 5, 2))
+        worn *= cv2.resize(light.astype(np.float32), size, interpolation=cv2.INTER_CUBIC)[..., None]
+    if rng.random() < 0.55:
+        across, down = rng.uniform(0.2, max(blur, 0.3), 2)
+        worn = cv2.GaussianBlur(worn, (0, 0), across, sigmaY=down)
+    if rng.random() < 0.45:
+        worn += rng.standard_normal((*size[::-1], 1), np.float32) * log_uniform(rng, 2, 14)
+    worn = np.clip(worn, 0, 255).astype(np.uint8)
+    if rng.random() < 0.4:
+        _, encoded = cv2.imencode(
+            ".jpg", worn, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 90))]
+        )
+        worn = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+    return worn
+
+
+def fax(rng: Generator, pixels: Pixels) -> Pixels:
+    """Black and white, by dither or by a noisy threshold, at a resolution above the sample's."""
+    size = pixels.shape[1::-1]
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = cv2.resize(grey, None, fx=2, fy=rng.choice([1, 2]))
+    if rng.random() < 0.3:
+        white = np.asarray(Image.fromarray(grey).convert("1"))
+    else:
+        middle, _ = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
+        noise = rng.standard_normal(grey.shape, np.float32) * rng.uniform(2, 25)
+        white = grey + noise > middle + rng.uniform(-25, 20)
+    faxed = cv2.resize(white.astype(np.uint8) * 255, size, interpolation=cv2.INTER_AREA)
+    return cv2.cvtColor(faxed, cv2.COLOR_GRAY2RGB)

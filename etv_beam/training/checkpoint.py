@@ -1,0 +1,51 @@
+"""A run's whole state in one file: weights, optimiser, step and time spent."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import keras
+import numpy as np
+
+from etv_beam.detection.network import build_east, widths_of
+
+FILE_NAME = "checkpoint.npz"
+FORMAT_VERSION = 1
+
+
+class Position(NamedTuple):
+    step: int = 0
+    seconds: float = 0.0
+
+
+def save(path: Path, model: keras.Model, position: Position) -> None:
+    """Replace the file in one move, so that a killed run leaves the last one whole."""
+    arrays = {name: variable.numpy() for name, variable in _variables(model).items()}
+    partial = path.with_suffix(".partial.npz")
+    np.savez(partial, version=FORMAT_VERSION, widths=widths_of(model), position=position, **arrays)
+    partial.replace(path)
+
+
+def load_model(path: Path) -> keras.Model:
+    """The network alone."""
+    with np.load(path) as stored:
+        if stored["version"] != FORMAT_VERSION:
+            raise ValueError(
+                f"{path} has checkpoint format {stored['version']}, not {FORMAT_VERSION}"
+            )
+        model = build_east(stored["widths"].tolist())
+    restore(path, model)
+    return model
+
+
+def restore(path: Path, model: keras.Model) -> Position:
+    """Fill a model's variables, and its optimiser's if it has one."""
+    with np.load(path) as stored:
+        for name, variable in _variables(model).items():
+            variable.assign(stored[name])
+        step, seconds = stored["position"]
+    return Position(int(step), float(seconds))
+
+
+def _variables(model: keras.Model) -> dict[str, keras.Variable]:
+    slots = model.optimizer.variables if model.compiled else []
+    return {v.path: v for v in model.weights} | {f"optimizer/{i}": v for i, v in enumerate(slots)}

@@ -1,0 +1,1 @@
+"""Seeded synthetic pages and signs, with exact word boxes."""

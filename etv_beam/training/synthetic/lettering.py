@@ -1,0 +1,106 @@
+"""Random words, and the fonts that can set them."""
+
+import logging
+import re
+import string
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from fontTools.ttLib import TTFont
+from numpy.random import Generator
+from PIL import ImageFont
+
+T = TypeVar("T")
+
+
+def _span(first: str, last: str) -> str:
+    return "".join(map(chr, range(ord(first), ord(last) + 1)))
+
+
+ALPHABETS = {
+    "latin": string.ascii_letters + string.digits + ".,:;-/()$%&",
+    "cyrillic": _span("\u0430", "\u044f"),
+    "greek": _span("\u03b1", "\u03c9"),
+    "arabic": _span("\u0627", "\u063a") + _span("\u0641", "\u064a"),
+    "hebrew": _span("\u05d0", "\u05ea"),
+    "devanagari": _span("\u0915", "\u0928") + _span("\u092a", "\u0930"),
+    "thai": _span("\u0e01", "\u0e2e"),
+    "han": "的一是在不了有和人这中大为上个国我以要他时来用们生到作地于出就分对成会可主发年动同工也能下过子说",
+    "hangul": "가나다라마바사아자차카타파하국민주의서울한글문화정보시간",
+}
+SHORT_WORDS = re.findall(
+    r"\w+",
+    "the of and to in a a is it I for on as at by be or an we no if so up are was not you all the"
+    " with that this from has per new see one its can may any our out de la le et el und der",
+)
+PICTURE_FONTS = re.compile(r"symbol|math|dingbat|D050000L|emoji|icon|initials|keyboard|_K\.", re.I)
+NUMBER_PATTERNS = (
+    *("#", "#", "##", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$##.##", "##%"),
+    *("##/##/####", "####-##-##", "##:##", "(###)", "###-####", "@@-####", "@#", "#.", "(@)"),
+)
+
+
+def pick(rng: Generator, options: Sequence[T]) -> T:
+    return options[rng.integers(len(options))]
+
+
+class Lettering:
+    """The fonts under a folder, and the words in a file that lists one a line."""
+
+    def __init__(self, fonts: Path, words: Path) -> None:
+        self._words = [word for word in words.read_text("utf-8").split() if word.isalpha()]
+        self._families = _families_by_script(fonts)
+        if "latin" not in self._families or not self._words:
+            raise ValueError(f"synthetic text needs Latin fonts in {fonts} and words in {words}")
+
+    def script(self, rng: Generator) -> str:
+        return "latin" if rng.random() < 0.9 else pick(rng, list(self._families))
+
+    def font(self, rng: Generator, script: str, size: float) -> ImageFont.FreeTypeFont:
+        return _load_font(pick(rng, pick(rng, self._families[script])), round(size), script)
+
+    def word(self, rng: Generator, script: str, numbers: float = 0.1) -> str:
+        """A word in `script`, or with chance `numbers` an amount, a date or a code."""
+        if script != "latin":
+            return "".join(pick(rng, ALPHABETS[script]) for _ in range(rng.integers(2, 8)))
+        if rng.random() < numbers:
+            return _fill(rng, pick(rng, NUMBER_PATTERNS))
+        kind = rng.random()
+        if kind < 0.01:
+            return _fill(rng, "".join(pick(rng, "##@@@-") for _ in range(rng.integers(10, 40))))
+        if kind < 0.02:
+            pattern = pick(rng, ("www.{}.com", "{}@{}.org", "{}-{}", "{}/{}", "{}_{}", "{}'s"))
+            return pattern.format(pick(rng, self._words), pick(rng, self._words))
+        if kind < 0.36:
+            return str(pick(rng, SHORT_WORDS))
+        return min(pick(rng, self._words), pick(rng, self._words), key=len)
+
+
+def _fill(rng: Generator, pattern: str) -> str:
+    choices = {"#": string.digits, "@": string.ascii_uppercase}
+    return "".join(pick(rng, choices.get(character, character)) for character in pattern)
+
+
+@lru_cache(maxsize=256)
+def _load_font(path: Path, size: int, script: str) -> ImageFont.FreeTypeFont:
+    # Shaping is slow, and Latin does without it.
+    layout = ImageFont.Layout.BASIC if script == "latin" else None
+    return ImageFont.truetype(path, size, layout_engine=layout)
+
+
+def _families_by_script(folder: Path) -> dict[str, list[list[Path]]]:
+    """Font files grouped by family, so that one with fifty weights does not crowd out the rest."""
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    families: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    for path in sorted(folder.rglob("*.[ot]t[fc]")):
+        if PICTURE_FONTS.search(path.name):
+            continue
+        with TTFont(path, fontNumber=0, lazy=True) as font:
+            covered = font.getBestCmap() or {}
+        for script, alphabet in ALPHABETS.items():
+            if all(ord(character) in covered for character in alphabet):
+                families[script][path.stem[:7].split("-")[0].lower()].append(path)
+    return {script: list(by_name.values()) for script, by_name in families.items()}

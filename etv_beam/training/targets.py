@@ -1,0 +1,55 @@
+"""What the network should say about each cell of a sample."""
+
+import math
+
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.arrays import Array
+from etv_beam.detection.maps import CHANNELS, DISTANCE_UNIT, STRIDE, TextMaps
+from etv_beam.training.sample import Sample
+
+MIN_HEIGHT = 6.5
+CORE_INSET = np.array([0.32, 0.27])
+"""How far inside its box a word's core starts, along and across it, in short sides."""
+
+
+def make_targets(sample: Sample) -> dict[str, Array]:
+    """Maps named as the network's outputs, each with its cells' weights as a last channel."""
+    shape = (sample.pixels.shape[0] // STRIDE, sample.pixels.shape[1] // STRIDE)
+    centres = (np.stack(np.indices(shape)[::-1], axis=-1) + 0.5) * STRIDE
+    channels = dict(zip(TextMaps._fields, CHANNELS, strict=True))
+    maps = {name: np.zeros((*shape, count + 1), np.float32) for name, count in channels.items()}
+    counted = np.ones(shape, bool)
+
+    lows = np.clip(sample.quads.min(axis=1) // STRIDE - 1, 0, shape[::-1]).astype(int)
+    highs = np.clip(sample.quads.max(axis=1) // STRIDE + 2, 0, shape[::-1]).astype(int)
+    for index in np.flatnonzero((highs > lows).all(axis=1)):
+        window = np.s_[lows[index, 1] : highs[index, 1], lows[index, 0] : highs[index, 0]]
+        quad = sample.quads[index]
+        direction = float(geometry.angles(quad))
+        tilt = (direction + math.pi / 4) % (math.pi / 2) - math.pi / 4
+        corners, cells = geometry.rotate(quad, -tilt), geometry.rotate(centres[window], -tilt)
+        before, after = cells - corners.min(axis=0), corners.max(axis=0) - cells
+        depth, size = np.minimum(before, after), np.ptp(corners, axis=0)
+        if sample.ignored[index] or geometry.heights(quad) < MIN_HEIGHT:
+            counted[window] &= (depth < -1).any(axis=-1)
+            continue
+        inset = size.min() * (CORE_INSET if size[0] > size[1] else CORE_INSET[::-1])
+        # A thin word keeps at least one row and one column of cells.
+        core = (depth > np.clip(size / 2 - 0.55 * STRIDE, 0.25, inset)).all(axis=-1)
+        if not core.any():
+            continue
+        weight = 1 / math.sqrt(core.sum())
+        distances = np.log(np.concatenate([before[core], after[core]], axis=-1) / DISTANCE_UNIT)
+        maps["score"][window][core, 0] = 1
+        maps["distances"][window][core] = np.c_[distances, np.full(len(distances), weight)]
+        maps["angle"][window][core] = tilt, weight
+        # Labels give no reliable direction for stacked letters or a lone character.
+        is_wide = geometry.widths(quad) > geometry.heights(quad)
+        maps["direction"][window][core] = math.cos(direction), math.sin(direction), weight * is_wide
+
+    # A small word matters as much as a large one, so its few cells weigh more.
+    is_core = maps["score"][..., 0] > 0
+    maps["score"][..., 1] = np.where(is_core, np.clip(5 * maps["angle"][..., 1], 0.4, 2), counted)
+    return maps

@@ -1,0 +1,27 @@
+"""Scores of the network in training, on the images that are held out."""
+
+from collections.abc import Sequence
+
+import keras
+import numpy as np
+
+from etv_beam.detection.decoding import decode
+from etv_beam.detection.maps import TextMaps
+from etv_beam.evaluation.scores import Tally, score_boxes
+from etv_beam.training.batches import load_sample
+from etv_beam.training.datasets import LabelledImage
+
+MAX_IMAGES = 30
+SHAPE_STEP = 256
+"""Padding to few shapes spares back ends that compile for each."""
+
+
+def validate(model: keras.Model, images: Sequence[LabelledImage]) -> Tally:
+    total = Tally()
+    for sample in map(load_sample, images[:MAX_IMAGES]):
+        below, beside = -np.array(sample.pixels.shape[:2]) % SHAPE_STEP
+        padded = np.pad(sample.pixels, ((0, below), (0, beside), (0, 0)), mode="edge")
+        outputs = model.predict_on_batch(padded[None].astype(np.float32))
+        boxes = decode(TextMaps(**{name: batch[0] for name, batch in outputs.items()}))
+        total += score_boxes(boxes.quads, sample.quads, sample.ignored)
+    return total
