@@ -1,0 +1,5 @@
+import sys
+
+from etv_beam.pipelines.cli import main
+
+sys.exit(main())

@@ -1,0 +1,52 @@
+"""ALTO 4."""
+
+from collections.abc import Sequence
+from typing import Any
+from xml.etree.ElementTree import Element, indent, tostring
+
+from etv_beam import __version__
+from etv_beam.formats.document import Document
+from etv_beam.formats.markup import add, bounds, legal
+from etv_beam.page import Page
+
+ROLES = ("title", "text", "header", "footer")
+
+
+def render(document: Document) -> bytes:
+    alto = Element("alto", xmlns="http://www.loc.gov/standards/alto/ns-v4#")
+    description = add(alto, "Description")
+    add(description, "MeasurementUnit", "pixel")
+    add(add(description, "sourceImageInformation"), "fileName", document.source)
+    software = add(add(description, "Processing", ID="ocr"), "processingSoftware")
+    add(software, "softwareName", "etv-beam")
+    add(software, "softwareVersion", __version__)
+    tags = add(alto, "Tags")
+    for role in ROLES:
+        add(tags, "LayoutTag", ID=role, LABEL=role)
+    layout = add(alto, "Layout")
+    for number, page in document:
+        sheet = add(layout, "Page", ID=f"page_{number}", PHYSICAL_IMG_NR=number)
+        if isinstance(page, str):
+            sheet.attrib.update(QUALITY="Missing", QUALITY_DETAIL=legal(page))
+        else:
+            sheet.attrib.update(WIDTH=str(page.width), HEIGHT=str(page.height))
+            _add_blocks(sheet, page)
+    indent(alto, " ")
+    return bytes(tostring(alto, "UTF-8", xml_declaration=True))
+
+
+def _add_blocks(sheet: Element, page: Page) -> None:
+    def box(quad: Sequence[float]) -> dict[str, Any]:
+        left, top, right, bottom = bounds(quad, page)
+        return {"HPOS": left, "VPOS": top, "WIDTH": right - left, "HEIGHT": bottom - top}
+
+    space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, WIDTH=page.width, HEIGHT=page.height)
+    for index, block in enumerate(block for block in page.blocks if block.text):
+        name = f"page_{page.page}_block_{index + 1}"
+        text_block = add(space, "TextBlock", ID=name, TAGREFS=block.role, **box(block.quad))
+        for line in (line for line in block.lines if line.text):
+            text_line = add(text_block, "TextLine", **box(line.quad))
+            for word in (word for word in line.words if word.text):
+                if len(text_line):
+                    add(text_line, "SP")
+                add(text_line, "String", CONTENT=word.text, WC=word.confidence, **box(word.quad))

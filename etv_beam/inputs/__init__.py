@@ -1,0 +1,1 @@
+"""From bytes to upright page images and text layers, within stated limits."""

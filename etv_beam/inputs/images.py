@@ -1,0 +1,107 @@
+"""Image files, as a viewer shows them."""
+
+from functools import cached_property
+from itertools import count
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageOps
+
+from etv_beam.arrays import Pixels
+from etv_beam.errors import LimitError
+from etv_beam.inputs import limits
+from etv_beam.inputs.sources import Content, as_file
+
+# Pillow knows more, some through outside programs that untrusted files should not reach.
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "AVIF", "PPM")
+MIN_DPI = 50
+"""Smaller values are placeholders."""
+THUMBNAIL_FLAG = 1
+
+pillow_heif.register_heif_opener()
+# Pillow's limit is global, and would refuse a 200-megapixel photo.
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, limits.MAX_PIXELS)
+
+
+class ImageDocument:
+    def __init__(self, content: Content) -> None:
+        try:
+            self.image = Image.open(as_file(content), formats=FORMATS)
+        except Image.DecompressionBombError as error:
+            raise LimitError(
+                f"the image is past the limit of {limits.MAX_PIXELS:,} pixels"
+            ) from error
+
+    def close(self) -> None:
+        self.image.close()
+
+    @property
+    def page_count(self) -> int:
+        return len(self._frames)
+
+    def render(self, page: int) -> tuple[Pixels, float | None]:
+        """A page's pixels, upright, opaque and square, and their DPI if the file gives it."""
+        self.image.seek(self._frames[page - 1])
+        across, down = (float(dpi) for dpi in self.image.info.get("dpi", (0, 0)))
+        has_dpi = across >= MIN_DPI and down >= MIN_DPI
+        dpi = max(across, down)
+        stretch = (dpi / across, dpi / down) if has_dpi else (1.0, 1.0)
+        limits.check(np.prod([*self.image.size, *stretch]), limits.MAX_PIXELS, "pixels")
+        if self.orientation > 4:
+            stretch = stretch[::-1]
+        ImageOps.exif_transpose(self.image, in_place=True)
+        pixels = _eight_bit(self.image)
+        if max(stretch) > 1.03:
+            pixels = cv2.resize(
+                pixels, None, fx=stretch[0], fy=stretch[1], interpolation=cv2.INTER_CUBIC
+            )
+        return pixels, round(dpi, 1) if has_dpi else None
+
+    @property
+    def orientation(self) -> int:
+        """EXIF's, from 1 to 8."""
+        value = self.image.getexif().get(ExifTags.Base.Orientation)
+        return int(value) if value in range(1, 9) else 1
+
+    @cached_property
+    def _frames(self) -> list[int]:
+        if self.image.format == "MPO":  # a JPEG with previews or depth maps
+            return [0]
+        if self.image.format != "TIFF":
+            return list(range(getattr(self.image, "n_frames", 1)))
+        frames = []
+        for frame in count():
+            limits.check(frame, limits.MAX_PAGES, "pages")
+            try:
+                self.image.seek(frame)
+            except EOFError:
+                break
+            except Exception:
+                # The chain of pages breaks here: keep the rest, and let this one fail alone.
+                return [*frames, frame]
+            if not self.image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_FLAG:
+                frames.append(frame)
+        return frames or [0]
+
+
+def _eight_bit(image: Image.Image) -> Pixels:
+    if image.mode.startswith(("I", "F")):
+        # Twelve bits in sixteen are common, so the values set the range, not the type.
+        values = np.nan_to_num(np.asarray(image, np.float32))
+        low = min(values.min(), 0)
+        return np.asarray((values - low) * (255 / (values.max() - low or 1)), np.uint8)
+    if image.has_transparency_data:
+        image = _flatten(image.convert("RGBA"))
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def _flatten(image: Image.Image) -> Image.Image:
+    """Lay the image on white, or on black where light strokes would vanish on white."""
+    alpha = np.asarray(image.getchannel("A"))
+    outline = (cv2.subtract(alpha, cv2.erode(alpha, np.ones((3, 3), np.uint8))) > 32).view(np.uint8)
+    shade = cv2.mean(np.asarray(image.convert("L")), outline)[0]
+    flat = Image.new("RGB", image.size, "black" if shade > 160 else "white")
+    flat.paste(image, mask=image)
+    return flat

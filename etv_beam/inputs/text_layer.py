@@ -1,0 +1,111 @@
+"""The words that a PDF page draws as text."""
+
+import ctypes
+import math
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from etv_beam import geometry
+from etv_beam.arrays import Array, Quads
+from etv_beam.inputs.pdf import PdfPage
+
+HYPHEN_MARKS = {0x2: "-", 0xFFFE: "-", 0xAD: "-"}
+"""What PDFium and typesetters put for a hyphen at the end of a line."""
+LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+UNKNOWN = "\ufffd"
+MAX_LETTER_GAP = 0.6
+"""In heights. A wider gap ends a word even if the PDF has no space there."""
+
+
+class LayerWord(NamedTuple):
+    text: str
+    quad: Quads
+    font: int
+    """The same for words in the same font."""
+
+
+def read_layer(page: PdfPage) -> list[LayerWord]:
+    """Every word that is not set in invisible ink, with its quad in the page's pixels."""
+    with closing(page.handle.get_textpage()) as text:
+        letters, boxes = _characters(text)
+        words = [
+            word for span in _spans(letters, boxes) if (word := _word(text, letters, boxes, span))
+        ]
+    quads = np.reshape([word.quad for word in words], (-1, 4, 2))
+    quads = geometry.transform(quads, np.linalg.inv(page.to_points()))
+    return [word._replace(quad=quad) for word, quad in zip(words, quads, strict=True)]
+
+
+def hide_text(page: PdfPage, hidden: bool = True) -> None:
+    """Leave the text layer out of this page's renderings. The file does not change."""
+    for item in page.handle.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
+        raw.FPDFPageObj_SetIsActive(item, not hidden)
+
+
+def _characters(text: pdfium.PdfTextPage) -> tuple[list[str], Array]:
+    """Each character, and its left, bottom, right and top in points."""
+    handle, box = text.raw, raw.FS_RECTF()
+    letters, boxes = [], []
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(handle, index)
+        is_known = 0 < code <= 0x10FFFF and raw.FPDFText_HasUnicodeMapError(handle, index) != 1
+        letters.append(HYPHEN_MARKS.get(code, chr(code)) if is_known else UNKNOWN)
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        boxes.append((box.left, box.bottom, box.right, box.top))
+    return letters, np.reshape(boxes, (-1, 4))
+
+
+def _spans(letters: list[str], boxes: Array) -> Iterator[range]:
+    before, after = boxes[:-1], boxes[1:]
+    gaps = np.maximum(after[:, :2] - before[:, 2:], before[:, :2] - after[:, 2:]).max(axis=1)
+    sizes = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+    is_apart = [False, *(gaps > MAX_LETTER_GAP * np.maximum(sizes[:-1], sizes[1:])).tolist(), True]
+    start = 0
+    for index, letter in enumerate([*letters, " "]):
+        if letter.isspace() or is_apart[index]:
+            if index > start:
+                yield range(start, index)
+            start = index + letter.isspace()
+
+
+def _word(
+    text: pdfium.PdfTextPage, letters: list[str], boxes: Array, span: range
+) -> LayerWord | None:
+    item = raw.FPDFText_GetTextObject(text.raw, span.start)
+    if raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+        return None
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(text.raw, span.start, matrix)
+    direction = math.atan2(matrix.b, matrix.a)
+    own = boxes[span.start : span.stop]
+    if abs(direction) < 0.01:
+        (left, bottom), (right, top) = own[:, :2].min(axis=0), own[:, 2:].max(axis=0)
+        quad = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
+    else:
+        quad = _turned_quad(
+            own,
+            direction,
+            raw.FPDFText_GetFontSize(text.raw, span.start) * math.hypot(matrix.c, matrix.d),
+        )
+    # PDFium gives a character beyond U+FFFF as two halves.
+    spelling = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
+    spelling_text = unicodedata.normalize("NFC", spelling.decode("utf-16", "replace"))
+    font = ctypes.cast(raw.FPDFTextObj_GetFont(item), ctypes.c_void_p).value or 0
+    return LayerWord(spelling_text.translate(LIGATURES), quad, font)
+
+
+def _turned_quad(boxes: Array, direction: float, size: float) -> Quads:
+    """PDFium's boxes are upright whatever the text's angle, so only their centres are kept."""
+    along, across = geometry.rotate((boxes[:, :2] + boxes[:, 2:]) / 2, -direction).T
+    reach = np.ptp(along) / (2 * (len(along) - 1)) if len(along) > 1 else 0.3 * size
+    middle, half = across.mean(), 0.58 * size
+    level = geometry.box_quads(
+        along.min() - reach, middle + half, along.max() + reach, middle - half
+    )
+    return geometry.rotate(level, direction)

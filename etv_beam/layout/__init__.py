@@ -1,0 +1,1 @@
+"""From words to lines and blocks, in reading order."""

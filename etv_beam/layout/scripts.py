@@ -1,0 +1,45 @@
+"""What writing systems ask of a line: its order, and its spaces."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+
+def is_right_to_left(texts: Iterable[str]) -> bool:
+    return sum(_strength(text) for text in texts) < 0
+
+
+def logical_order(texts: Sequence[str]) -> list[int]:
+    """The order in which to read words that are given from left to right."""
+    base = -1 if is_right_to_left(texts) else 1
+    order = list(range(len(texts)))[::base]
+    strengths = [_strength(texts[index]) for index in order]
+    against = [at for at, strength in enumerate(strengths) if strength == -base]
+    # A number or a mark between two words of the other script belongs with them.
+    for first, second in zip(against, against[1:], strict=False):
+        if not any(strengths[first + 1 : second]):
+            strengths[first:second] = [-base] * (second - first)
+    groups = groupby(zip(order, strengths, strict=True), lambda pair: pair[1] == -base)
+    return [index for turn, group in groups for index, _ in list(group)[:: -1 if turn else 1]]
+
+
+def join(texts: Iterable[str]) -> str:
+    """With spaces, except between Chinese or Japanese characters."""
+    line = ""
+    for text in filter(None, texts):
+        line += (
+            text if not line or (_is_unspaced(line[-1]) and _is_unspaced(text[0])) else f" {text}"
+        )
+    return line
+
+
+def _strength(text: str) -> int:
+    """1 for a left-to-right word, -1 for a right-to-left one, 0 for numbers and marks."""
+    for character in text:
+        if strength := {"L": 1, "R": -1, "AL": -1}.get(unicodedata.bidirectional(character)):
+            return strength
+    return 0
+
+
+def _is_unspaced(character: str) -> bool:
+    return "\u3000" <= character <= "\u30ff" or "\u3400" <= character <= "\u9fff"

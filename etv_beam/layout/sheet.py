@@ -1,0 +1,86 @@
+"""Words that read the same way, as level boxes."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from etv_beam import geometry
+from etv_beam.arrays import Array, Quads
+from etv_beam.layout import runs, scripts
+
+Group: TypeAlias = Array
+"""Indices of a sheet's words."""
+
+MIN_ROW_OVERLAP = 0.5
+
+
+class Sheet:
+    def __init__(self, quads: Quads, texts: Sequence[str]) -> None:
+        self.texts = texts
+        self.is_right_to_left = scripts.is_right_to_left(texts)
+        chains = runs.chain(quads, max_gap=1.5)
+        self.angle = _main_angle(quads, chains)
+        self._run = np.empty(len(quads), int)
+        for number, chain in enumerate(chains):
+            self._run[chain] = number
+        level = geometry.rotate(quads, -self.angle)
+        self.heights = geometry.heights(quads)
+        self.left, self.right = level[..., 0].min(axis=1), level[..., 0].max(axis=1)
+        self.middle = level[..., 1].mean(axis=1)
+        self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
+        self.height = max(float(np.median(self.heights)), 1.0)
+        """Of a usual word: the unit for gaps."""
+
+    def bands(self, group: Group) -> list[Group]:
+        """Split wherever a level line passes between the words."""
+        reach = 0.25 * self.heights
+        return split(group, self.middle - reach, self.middle + reach, 0)
+
+    def rows(self, group: Group) -> list[Group]:
+        """Lines from the top down, each from the left. Runs side by side share a line."""
+        by_run = group[np.lexsort((self.left[group], self._run[group]))]
+        pieces = np.split(by_run, np.flatnonzero(np.diff(self._run[by_run])) + 1)
+        rows: list[list[Group]] = []
+        for piece in sorted(pieces, key=lambda piece: self.middle[piece].mean()):
+            fits = [
+                (self._fit(piece, row), index)
+                for index, row in enumerate(rows[-3:], -len(rows[-3:]))
+            ]
+            fit, index = max(fits, default=(0.0, 0))
+            if fit > MIN_ROW_OVERLAP:
+                rows[index].append(piece)
+            else:
+                rows.append([piece])
+        lines = map(np.concatenate, rows)
+        return [line[np.argsort(self.left[line] + self.right[line])] for line in lines]
+
+    def _fit(self, piece: Group, row: list[Group]) -> float:
+        """The share of height that a piece has in common with the nearest word of a row."""
+        others = np.concatenate(row)[:, None]
+        gaps = np.maximum(
+            self.left[others] - self.right[piece], self.left[piece] - self.right[others]
+        )
+        nearest, own = np.unravel_index(gaps.argmin(), gaps.shape)
+        pair = np.array([others[nearest, 0], piece[own]])
+        if gaps.min() < -self.heights[pair].max():
+            return 0.0
+        overlap = self.bottom[pair].min() - self.top[pair].max()
+        return float(overlap / max(self.heights[pair].min(), self.heights[pair].max() / 2.5, 1e-6))
+
+
+def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Group]:
+    """Cut a group at each gap, along one axis, that none of its words crosses."""
+    ordered = group[np.argsort(starts[group], kind="stable")]
+    gaps = starts[ordered][1:] - np.maximum.accumulate(ends[ordered])[:-1]
+    return np.split(ordered, np.flatnonzero(gaps > min_gap) + 1)
+
+
+def _main_angle(quads: Quads, chains: list[Array]) -> float:
+    """The median over the longest runs, whose directions are the most exact."""
+    widths = geometry.widths(quads)
+    longest = sorted(chains, key=lambda chain: -widths[chain].sum())[:25]
+    angles = np.array([runs.direction(quads[chain]) for chain in longest])
+    lengths = np.array([widths[chain].sum() + 1e-6 for chain in longest])
+    offsets = np.angle(np.exp(1j * (angles - angles[0])))
+    return float(angles[0] + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))
