@@ -1,0 +1,1 @@
+"""What people run: the commands, the batch and streaming jobs, and their Dataflow files."""

@@ -1,0 +1,64 @@
+"""`etv-beam evaluate`."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tqdm import tqdm
+
+from etv_beam.evaluation.protocols import score_pages
+from etv_beam.formats.jsonl import page_from_json
+from etv_beam.page import Page
+from etv_beam.pipelines.arguments import add_reading_arguments, reading_options
+from etv_beam.pooling import MAX_ENGINES
+from etv_beam.reader import Reader
+from etv_beam.training.datasets import LabelledImage, load_folder
+
+
+def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
+    add = parser.add_argument
+    add("data", type=Path, metavar="FOLDER", help="images and their labels")
+    add("--results", type=Path, metavar="DIR", help="score an output of extract, and read nothing")
+    add("--held-out", action="store_true", help="only the images that train keeps for validation")
+    add("--json", action="store_true", help="print the scores as JSON")
+    add_reading_arguments(parser)
+    arguments = parser.parse_args(argv)
+    images = [i for i in load_folder(arguments.data) if i.is_held_out or not arguments.held_out]
+    if arguments.results:
+        pages = _stored(arguments.results, images)
+    else:
+        pages = _read(Reader(**reading_options(arguments)), images)
+    totals = score_pages(pages, images)
+    if arguments.json:
+        print(
+            json.dumps(
+                {
+                    name: {"precision": t.precision, "recall": t.recall, "f": t.f}
+                    for name, t in totals.items()
+                }
+            )
+        )
+    else:
+        print(f"{len(images)} images, {pages.count(None)} of them without a result")
+        print(*(f"{name:15}{tally}" for name, tally in totals.items()), sep="\n")
+    return 0
+
+
+def _read(reader: Reader, images: list[LabelledImage]) -> list[Page | None]:
+    with ThreadPoolExecutor(MAX_ENGINES) as threads:
+        pages = threads.map(lambda image: next(reader.read(image.as_stored())), images)
+        return list(tqdm(pages, total=len(images), leave=False, disable=None))
+
+
+def _stored(folder: Path, images: list[LabelledImage]) -> list[Page | None]:
+    """Results are matched to images by file name."""
+    pages: dict[str, Page] = {}
+    for file in folder.glob("pages*.jsonl"):
+        for page in map(page_from_json, file.read_bytes().splitlines()):
+            if page.page == 1 and pages.setdefault(Path(page.source).name, page) is not page:
+                raise ValueError(f"{folder} has two results named {Path(page.source).name}")
+    if not any(image.path.name in pages for image in images):
+        raise ValueError(f"{folder} has no pages*.jsonl with results for these images")
+    return [pages.get(image.path.name) for image in images]

@@ -1,0 +1,46 @@
+"""The Beam side of etv-beam: DoFns and transforms over the engine."""
+
+from etv_beam.transforms.enrichment import EnrichLayout, EnrichWithText
+from etv_beam.transforms.extraction import ExtractText
+from etv_beam.transforms.inference import EastModelHandler
+from etv_beam.transforms.reading import (
+    LoadPagesFn,
+    MatchDocuments,
+    MatchDocumentsFn,
+    ReadPages,
+    SplitPagesFn,
+)
+from etv_beam.transforms.stages import (
+    DetectText,
+    DetectTextFn,
+    RecognizeText,
+    RecognizeTextFn,
+    SuppressOverlaps,
+    SuppressOverlapsFn,
+)
+from etv_beam.transforms.write_documents import WriteDocuments
+from etv_beam.transforms.write_records import WriteBigQuery, WriteJsonl, WriteParquet
+from etv_beam.transforms.write_report import WriteReport
+
+__all__ = [
+    "DetectText",
+    "DetectTextFn",
+    "EastModelHandler",
+    "EnrichLayout",
+    "EnrichWithText",
+    "ExtractText",
+    "LoadPagesFn",
+    "MatchDocuments",
+    "MatchDocumentsFn",
+    "ReadPages",
+    "RecognizeText",
+    "RecognizeTextFn",
+    "SplitPagesFn",
+    "SuppressOverlaps",
+    "SuppressOverlapsFn",
+    "WriteBigQuery",
+    "WriteDocuments",
+    "WriteJsonl",
+    "WriteParquet",
+    "WriteReport",
+]

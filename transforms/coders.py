@@ -1,0 +1,31 @@
+"""How elements are encoded between stages."""
+
+import pickle
+
+from apache_beam import coders
+
+from etv_beam.page import Block, Failure, Line, Page, Word
+from etv_beam.page_image import PageImage
+
+
+class PageImageCoder(coders.Coder):
+    """Fused stages never encode, but runners sample sizes, and that must not copy the pixels."""
+
+    def encode(self, value: PageImage) -> bytes:
+        return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+
+    def decode(self, encoded: bytes) -> PageImage:
+        image: PageImage = pickle.loads(encoded)
+        return image
+
+    def estimate_size(self, value: PageImage) -> int:
+        return 1000 + (0 if value.pixels is None else value.pixels.nbytes)
+
+    def to_type_hint(self) -> type:
+        return PageImage
+
+
+def register() -> None:
+    coders.registry.register_coder(PageImage, PageImageCoder)
+    for record in (Word, Line, Block, Page, Failure):
+        coders.registry.register_coder(record, coders.RowCoder)

@@ -1,0 +1,129 @@
+"""Transforms that add a document's text to something that the user already has."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Unpack
+
+import apache_beam as beam
+from apache_beam.typehints.row_type import RowTypeConstraint
+from apache_beam.typehints.schemas import named_fields_from_element_type
+
+from etv_beam.enrichment import enrich_layout
+from etv_beam.errors import Origin, blame
+from etv_beam.formats.jsonl import to_dict
+from etv_beam.options import Options
+from etv_beam.page import Failure, Page
+from etv_beam.reader import Reader
+from etv_beam.transforms import metrics
+from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
+from etv_beam.transforms.reading import to_source
+from etv_beam.transforms.stages import SingleStep, count_page
+from etv_beam.transforms.storage import BeamStorage, with_local_weights
+
+
+class _ReaderFn(FallibleFn):
+    """Reads a whole document in one call. With no shuffle, no window or trigger can split a row."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def local_reader(self) -> Reader:
+        reader = copy.copy(self._reader)
+        reader.detector = with_local_weights(reader.detector)
+        return reader
+
+
+class _EnrichRowFn(_ReaderFn):
+    def __init__(self, reader: Reader, field: str, added: tuple[str, str]) -> None:
+        super().__init__(reader)
+        self._field, self._added = field, added
+
+    def outputs(self, row: Any) -> Iterator[Any]:
+        with blame(Origin(f"<field {self._field}>"), "read"):
+            fields = dict(row if isinstance(row, Mapping) else row._asdict())
+            _check_names(list(fields), self._field, self._added)
+            if fields[self._field] is None:
+                raise ValueError(f"the field {self._field!r} is null")
+        source, reader = to_source(fields[self._field]), self.local_reader()
+        with metrics.timed("enrich"), BeamStorage().fetch(source) as content:
+            pages = [
+                reader.read_page(content, page) for page in reader.pages_of(content, source.origin)
+            ]
+        metrics.count("documents")
+        for page in pages:
+            count_page(page)
+        text_field, pages_field = self._added
+        fields[text_field] = "\n\f".join(page.text for page in pages)
+        if isinstance(row, Mapping):
+            yield fields | {pages_field: [to_dict(page) for page in pages]}
+        else:
+            yield beam.Row(**fields, **{pages_field: pages})
+
+    def failure_record(self, row: Any, failure: Failure) -> tuple[Any, Failure]:
+        return row, failure
+
+    def display_data(self) -> dict[str, str]:
+        return {"field": self._field, "recognizer": repr(self._reader.recognizer)}
+
+
+class EnrichWithText(FallibleTransform):
+    """Schema rows or dicts in; the same rows out, with their document's text and pages added.
+
+    `field` holds a path, a URI or bytes. Each row gives one row or one failure, which is the
+    pair (row, `Failure`). `Reader` describes the other options.
+    """
+
+    failure_type = tuple[Any, Failure]
+
+    def __init__(
+        self,
+        field: str,
+        *,
+        text_field: str = "text",
+        pages_field: str = "pages",
+        **options: Unpack[Options],
+    ) -> None:
+        super().__init__()
+        self._field, self._added = field, (text_field, pages_field)
+        self._reader = Reader(**options)
+
+    def build(self, pcoll: Any, steps: Steps) -> beam.PCollection[Any]:
+        fn = _EnrichRowFn(self._reader, self._field, self._added)
+        try:
+            fields = named_fields_from_element_type(pcoll.element_type)
+        except (TypeError, ValueError):
+            return steps.apply(pcoll, fn)  # no schema
+        _check_names([name for name, _ in fields], self._field, self._added)
+        fn.output_type = RowTypeConstraint.from_fields(
+            [*fields, *zip(self._added, (str, Sequence[Page]), strict=True)]
+        )
+        return steps.apply(pcoll, fn)
+
+
+def _check_names(names: list[str], field: str, added: tuple[str, str]) -> None:
+    if field not in names:
+        raise ValueError(f"the row has no field {field!r}")
+    if taken := sorted(set(names) & set(added)):
+        raise ValueError(
+            f"the row already has {taken}: set text_field and pages_field to other names"
+        )
+
+
+class _EnrichLayoutFn(_ReaderFn):
+    output_type = tuple[str, bytes]
+
+    def outputs(self, pair: tuple[Any, Any]) -> Iterator[tuple[str, bytes]]:
+        layout, document = map(to_source, pair)
+        with metrics.timed("enrich"):
+            enriched = enrich_layout(layout, document, self.local_reader(), BeamStorage())
+        yield layout.origin.source, enriched
+
+
+class EnrichLayout(SingleStep):
+    """Pairs of a layout JSON and its document in; (the layout's name, the filled layout) out.
+
+    Each of the two is a path, a URI or bytes. `Reader` describes the options.
+    """
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        super().__init__(_EnrichLayoutFn(Reader(**options)))

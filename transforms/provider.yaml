@@ -1,0 +1,6 @@
+# The provider listing for Beam YAML. Include it under `providers`.
+- type: python
+  config: {}
+  transforms:
+    ExtractText: etv_beam.transforms.for_yaml.extract_text
+    EnrichWithText: etv_beam.transforms.for_yaml.enrich_with_text
