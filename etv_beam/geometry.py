@@ -12,6 +12,9 @@ import shapely
 
 from etv_beam.arrays import Array, Pixels, Quads
 
+# Weights on the corners that give the mean of two opposite sides.
+_ALONG, _DOWN = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2
+
 
 def box_quads(
     left: Array | float, top: Array | float, right: Array | float, bottom: Array | float
@@ -144,11 +147,11 @@ def warp(pixels: Pixels, matrix: Array, size: tuple[int, int], fill: float | Non
 
 
 def _along(quads: Quads) -> Array:
-    return np.asarray(quads[..., 1, :] + quads[..., 2, :] - quads[..., 0, :] - quads[..., 3, :]) / 2
+    return np.asarray(_ALONG @ quads)
 
 
 def _down(quads: Quads) -> Array:
-    return np.asarray(quads[..., 2, :] + quads[..., 3, :] - quads[..., 0, :] - quads[..., 1, :]) / 2
+    return np.asarray(_DOWN @ quads)
 
 
 def _polygons(quads: Quads) -> Array:

@@ -5,6 +5,9 @@ import numpy as np
 
 from etv_beam.arrays import Pixels
 
+PAPER_SHADES = 48
+MIN_PAPER_SHARE = 0.6
+
 
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
@@ -27,3 +30,11 @@ def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
         rules = cv2.morphologyEx(steady, cv2.MORPH_OPEN, run)
         strong[cv2.dilate(rules, np.ones((9, 9), np.uint8)) > 0] = 0
     return strong
+
+
+def is_print(pixels: Pixels) -> bool:
+    """Whether most of an image is one even background, as paper or a screen is."""
+    step = max(1, min(pixels.shape[:2]) // 128)
+    shades = grey(np.ascontiguousarray(pixels[::step, ::step]))
+    counts = np.convolve(np.bincount(shades.ravel(), minlength=256), np.ones(PAPER_SHADES), "same")
+    return bool(counts.max() > MIN_PAPER_SHARE * shades.size)

@@ -72,7 +72,7 @@ class BatchJob:
         failures | "WriteFailures" >> WriteJsonl(self.output.path, "failures")
 
     def _derive(self, pages: beam.PCollection[Page], failures: Any) -> Any:
-        """Write the other formats, from this run's pages and the earlier ones, and add their failures."""
+        """Write the other formats from all the pages, old and new, and add their failures."""
         folder = self.output.path
         if self.table:
             pages | WriteBigQuery(self.table, replace=self.replace_table)

@@ -27,6 +27,8 @@ def parse(
     values, rest = beam_parser.parse_known_args(argv)
     defaults = vars(beam_parser.parse_args([]))
     given = {name: value for name, value in vars(values).items() if value != defaults[name]}
+    if "dask" in given.get("runner", "").lower():
+        parser.error("DaskRunner discards output tags, so it would mix failures into the pages")
     parser.epilog = "Any Beam pipeline option may follow, such as --runner."
     return parser.parse_args(rest), PipelineOptions([], **{"runner": LOCAL_RUNNER, **given})
 

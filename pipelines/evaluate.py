@@ -27,7 +27,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
     images = [i for i in load_folder(arguments.data) if i.is_held_out or not arguments.held_out]
     if arguments.results:
-        pages = _stored(arguments.results, images)
+        pages = stored_pages(arguments.results, images)
     else:
         pages = _read(Reader(**reading_options(arguments)), images)
     totals = score_pages(pages, images)
@@ -52,7 +52,7 @@ def _read(reader: Reader, images: list[LabelledImage]) -> list[Page | None]:
         return list(tqdm(pages, total=len(images), leave=False, disable=None))
 
 
-def _stored(folder: Path, images: list[LabelledImage]) -> list[Page | None]:
+def stored_pages(folder: Path, images: list[LabelledImage]) -> list[Page | None]:
     """Results are matched to images by file name."""
     pages: dict[str, Page] = {}
     for file in folder.glob("pages*.jsonl"):

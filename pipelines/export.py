@@ -31,6 +31,9 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     source = (
         arguments.source / checkpoint.FILE_NAME if arguments.source.is_dir() else arguments.source
     )
-    batches = Batches(recipe, [load_folder(data.folder) for data in recipe.data])
-    print(*export(source, arguments.output, batches), sep="\n")
+
+    def calibration() -> Batches:
+        return Batches(recipe, [load_folder(data.folder) for data in recipe.data])
+
+    print(*export(source, arguments.output, calibration), sep="\n")
     return 0

@@ -1,6 +1,7 @@
 """`etv-beam extract`: the batch job as a command."""
 
 import argparse
+import logging
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 
 from etv_beam.errors import describe
@@ -34,7 +36,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         result = beam_options.run(pipeline)
     if result is None:
         return 0
-    failures = job.output.failures()
+    failures = job.output.finish()
     print(*_summary(metrics.totals(result), failures), sep="\n", file=sys.stderr)
     return 1 if failures else 0
 
@@ -55,10 +57,14 @@ def prepare(
         direct = options.view_as(DirectOptions)
         if arguments.workers or direct.direct_num_workers == 1:
             direct.direct_num_workers = arguments.workers or CORES
-        # Threads share one interpreter lock, so a larger machine needs child processes.
-        # Beam's own would listen on every network interface.
+        # Beam warns that these threads will not run in parallel, but the engines release the lock.
+        logging.getLogger(f"{beam.__name__}.runners.portability.fn_api_runner.fn_runner").setLevel(
+            logging.ERROR
+        )
+        # A larger machine does need processes, and Beam's own listen on every network interface.
         reading["isolate"] |= min(direct.direct_num_workers, CORES) > MAX_ENGINES
 
+    FileSystems.set_options(options)
     output = OutputFolder(arguments.output)
     settings = {k: v for k, v in reading.items() if k not in ("page_timeout", "isolate")}
     done = output.start(inputs, settings, overwrite=arguments.overwrite, resume=arguments.resume)

@@ -23,8 +23,10 @@ FORMAT_VERSION = 1
 _SHARD = r"-([0-9a-f]{16}|(\w+-)?\d{5}-of-\d{5})"
 PAGES = rf"pages{_SHARD}\.jsonl"
 FAILURES = rf"failures{_SHARD}\.jsonl"
-REDONE = rf"{FAILURES}|pages{_SHARD}\.parquet|report(-\d+)?\.html|(.*/)?{storage.PARTIAL_PREFIX}\w+|beam-temp-(pages|failures).*"
-DERIVED = rf"{STEM_PATTERN}({'|'.join(per_document.SUFFIXES.values())})|{report.IMAGE_FOLDER}/{STEM_PATTERN}-\d+\.jpg"
+_LEFTOVERS = rf"(.*/)?{storage.PARTIAL_PREFIX}\w+|beam-temp-(pages|failures).*"
+REDONE = rf"{FAILURES}|pages{_SHARD}\.parquet|report(-\d+)?\.html|{_LEFTOVERS}"
+_DOCUMENTS = rf"{STEM_PATTERN}({'|'.join(per_document.SUFFIXES.values())})"
+DERIVED = rf"{_DOCUMENTS}|{report.IMAGE_FOLDER}/{STEM_PATTERN}-\d+\.jpg"
 
 
 class OutputFolder:
@@ -50,7 +52,7 @@ class OutputFolder:
             self._check_unchanged(done)
         stale = self._matching(REDONE if resume else f"{REDONE}|{PAGES}|{DERIVED}")
         for file in stale:
-            FileSystems.delete([file.path])
+            storage.delete(file.path)
         storage.write(self._manifest, json.dumps(manifest).encode())
         return [file.path for file in done]
 
@@ -60,7 +62,11 @@ class OutputFolder:
         ours = f"{REDONE}|{PAGES}|{DERIVED}|{MANIFEST}"
         return path.startswith(f"{self.path}/") and bool(re.fullmatch(ours, self._relative(path)))
 
-    def failures(self) -> list[Failure]:
+    def finish(self) -> list[Failure]:
+        """The run's failures. On a local disk, readers find both kinds of file even if empty."""
+        for prefix, pattern in (("pages", PAGES), ("failures", FAILURES)):
+            if not is_uri(self.path) and not self._matching(pattern):
+                storage.write(os.path.join(self.path, f"{prefix}-00000-of-00001.jsonl"), b"")
         return [
             failure_from_json(line)
             for file in self._matching(FAILURES)

@@ -1,4 +1,4 @@
-"""A progress bar for local runs. A runner gives no metrics until it ends, so workers note ticks in a file."""
+"""A progress bar for local runs. Metrics come only at the end, so workers note ticks in a file."""
 
 import sys
 import tempfile

@@ -20,7 +20,11 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     )
     add("--resume", action="store_true", help="go on from RUN's checkpoint")
     add_data_arguments(parser)
-    add("--start", help="shipped (the default), imagenet, or a .keras file")
+    add("--model", choices=("detector", "recognizer"), help="default: detector")
+    add(
+        "--start",
+        help="shipped (the default), a .keras file, imagenet (detector) or random (recognizer)",
+    )
     add("--widths", type=_widths, help="prune the bottlenecks first, such as 64,96,128,192")
     add("--steps", type=int, help="a budget, which makes the run reproducible")
     add("--minutes", type=float, help="a budget of time spent training")
@@ -46,10 +50,10 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     from etv_beam.training import checkpoint, fitting
 
     has_checkpoint = (arguments.output / checkpoint.FILE_NAME).exists()
-    if has_checkpoint != arguments.resume:
-        parser.error(
-            f"{arguments.output} has {'a checkpoint: pass --resume' if has_checkpoint else 'no checkpoint'}"
-        )
+    if has_checkpoint and not arguments.resume:
+        parser.error(f"{arguments.output} has a checkpoint: pass --resume to go on from it")
+    if arguments.resume and not has_checkpoint:
+        parser.error(f"{arguments.output} has no checkpoint to resume")
     logging.basicConfig(format="%(message)s")
     fitting.logger.setLevel(logging.INFO)
     fitting.train(recipe, arguments.output)

@@ -18,7 +18,7 @@ coders.register()
 
 
 class FallibleFn(beam.DoFn):
-    """Subclasses write `outputs`. With `tag_failures`, a `DocumentError` goes to a second output."""
+    """Subclasses write `outputs`. With `tag_failures`, failures go to a second output."""
 
     output_type: Any = Any
     tag_failures = False

@@ -35,7 +35,7 @@ class PageBatch(NamedTuple):
 
 
 def to_source(element: object) -> Source:
-    """An element that is not a document raises `DocumentError`. Its value stays out of the message."""
+    """Any other element raises `DocumentError`, which names its type but not its value."""
     key = None
     if isinstance(element, Source):
         return element

@@ -89,6 +89,13 @@ def write(path: str, data: bytes) -> None:
         os.replace(partial, path)
 
 
+def delete(path: str) -> None:
+    if is_uri(path):
+        FileSystems.delete([path])
+    else:
+        os.remove(path)  # Beam would take brackets in the name for a glob
+
+
 def _download(uri: str) -> IO[bytes]:
     with _download_locks[hash(uri) % len(_download_locks)], _classified(uri):
         metadata = FileSystems.get_filesystem(uri).metadata(uri)

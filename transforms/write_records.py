@@ -28,8 +28,9 @@ class WriteJsonl(beam.PTransform):
     def expand(self, records: beam.PCollection[Any]) -> beam.PCollection[Any]:
         lines = records | beam.Map(to_json)
         if records.windowing.is_default():
+            # Beam cannot write an empty file to S3.
             return lines | beam.io.WriteToText(
-                FileSystems.join(self._folder, self._prefix), ".jsonl"
+                FileSystems.join(self._folder, self._prefix), ".jsonl", skip_if_empty=True
             )
         naming = fileio.default_file_naming(self._prefix, ".jsonl")
         return lines | fileio.WriteToFiles(

@@ -23,7 +23,7 @@ class Boxes(NamedTuple):
         """Short sides, which are the letters' height whichever way a word reads."""
         return np.asarray(np.minimum(geometry.widths(self.quads), geometry.heights(self.quads)))
 
-    def take(self, index: Array) -> "Boxes":
+    def take(self, index: Array | slice) -> "Boxes":
         return Boxes(*(values[index] for values in self))
 
     def join(self, other: "Boxes") -> "Boxes":

@@ -20,7 +20,7 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
     is_text = maps.score[..., 0] > 0
     count, labels = cv2.connectedComponents(is_text.view(np.uint8), connectivity=4)
     rows, columns = np.divmod(np.flatnonzero(is_text), is_text.shape[1])
-    word = labels[rows, columns] - 1
+    word = labels[rows, columns].astype(np.intp) - 1
 
     def mean(values: Array, weights: Array) -> Array:
         return np.bincount(word, values * weights, count - 1) / np.bincount(
@@ -28,13 +28,28 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
         )
 
     score = 1 / (1 + np.exp(-maps.score[rows, columns, 0]))
-    angle = mean(maps.angle[rows, columns, 0], score)
     distances = DISTANCE_UNIT * np.exp(maps.distances[rows, columns].T)
     centres = (np.stack([columns, rows], axis=-1) + 0.5) * STRIDE
+
+    # A long core shows its own tilt more exactly than any one cell can.
+    dx, dy = (part - mean(part, score)[word] for part in centres.T)
+    moment = mean(dx**2 - dy**2, score) + 2j * mean(dx * dy, score)
+    length, axis = np.sqrt(12 * np.abs(moment)), np.angle(moment) / 2
+    voted = mean(maps.angle[rows, columns, 0], score)
+    size = np.minimum(
+        mean(distances[0] + distances[2], score), mean(distances[1] + distances[3], score)
+    )
+    trust = np.clip(length / np.maximum(size, 16) / 2 - 1, 0, 1)
+    angle = voted + trust * ((axis - voted + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+
     x, y = geometry.rotate(centres, -angle[word]).T
-    votes = (x - distances[0], y - distances[1], x + distances[2], y + distances[3])
-    # A cell cannot see the far end of a long word, so the cells near an edge decide it.
-    edges = [mean(v, score / (d + 2) ** 2) for v, d in zip(votes, distances, strict=True)]
+    edges = []
+    for outward, distance, sign in zip((-x, -y, x, y), distances, (-1, -1, 1, 1), strict=True):
+        rim = np.full(count - 1, -np.inf)
+        np.maximum.at(rim, word, outward)
+        # A cell cannot see the far end of a long word, so the cells near an edge decide it.
+        distance = np.maximum(distance, rim[word] - outward)
+        edges.append(sign * mean(outward + distance, score / (distance + 2) ** 3))
     boxes = Boxes(
         quads=geometry.rotate(geometry.box_quads(*edges), angle[:, None]),
         scores=mean(score, np.ones_like(score)),

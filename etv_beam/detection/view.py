@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from etv_beam import geometry, time_limit
-from etv_beam.arrays import Pixels, Quads
+from etv_beam.arrays import Array, Pixels, Quads
 from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import CHANNELS, SIDE_MULTIPLE, STRIDE, TextMaps
@@ -59,9 +59,8 @@ class View:
         ]
 
     def render(self, tile: Tile) -> Pixels:
-        matrix = geometry.affine(source=(tile.left, tile.top)) @ self.matrix
         size = (tile.right - tile.left, tile.bottom - tile.top)
-        return geometry.warp(self._pixels, matrix, size, self._fill)
+        return geometry.warp(self._pixels, self._matrix_for(tile), size, self._fill)
 
     def detect(
         self, network: Network, min_score: float, tiles: Iterable[Tile] | None = None
@@ -94,7 +93,10 @@ class View:
 
     def place(self, quads: Quads, tile: Tile) -> Quads:
         """The page's quads in a tile's coordinates."""
-        return geometry.transform(quads, self.matrix) - np.array(tile[:2])
+        return geometry.transform(quads, self._matrix_for(tile))
+
+    def _matrix_for(self, tile: Tile) -> Array:
+        return np.asarray(geometry.affine(source=(tile.left, tile.top)) @ self.matrix)
 
 
 def _cells(tile: Tile, left: int, top: int) -> tuple[slice, slice]:

@@ -42,8 +42,8 @@ def _score_page(page: Page | None, truth: LabelledImage) -> dict[str, Tally]:
             "boxes": score_boxes(quads, expected, ignored),
             "end to end": score_boxes(quads[is_read], expected, ignored, agrees),
         }
-    outside_ignored = compress(texts, geometry.covered_share(quads, expected[ignored]) <= 0.5)
-    scores["words"] = score_words(
-        outside_ignored, [label.text for label in truth.labels if not label.ignored]
-    )
+    counted = list(compress(texts, geometry.covered_share(quads, expected[ignored]) <= 0.5))
+    wanted = [label.text for label in truth.labels if not label.ignored]
+    scores["words"] = score_words(counted, wanted)
+    scores["words, exact"] = score_words(counted, wanted, exact=True)
     return scores

@@ -56,7 +56,7 @@ def score_boxes(
     box_areas, label_areas = geometry.areas(found), geometry.areas(expected)[:, None]
     counted = ~(shared[ignored] > MAX_SHARE_IN_IGNORED * box_areas).any(axis=0)
     overlaps = shared > MIN_IOU * (box_areas + label_areas - shared)
-    free, right = counted.copy(), 0
+    free, right = np.array(counted), 0
     for label in np.flatnonzero(~ignored):
         if (candidates := np.flatnonzero(overlaps[label] & free)).size:
             free[candidates[0]] = False

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from etv_beam.page import Failure, Page
 
 MAX_NAME_BYTES = 120
-STEM_PATTERN = r".*-[0-9a-f]{16}"
+STEM_PATTERN = r"[^/]*-[0-9a-f]{16}"
 """Matches every result of `file_stem`."""
 
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 
 from etv_beam import __version__
 from etv_beam.formats.document import Document
-from etv_beam.formats.markup import add, bounds
+from etv_beam.formats.markup import add, bounds, legal
 from etv_beam.page import Page
 
 AREA_CLASSES = {"header": "ocr_header", "footer": "ocr_footer"}
@@ -23,8 +23,7 @@ def render(document: Document) -> bytes:
     body = add(html, "body")
     for number, page in document:
         if isinstance(page, str):
-            add(head, "meta", name="ocr-failed-page", content=page)
-            _add_sheet(body, number, "bbox 0 0 0 0")
+            _add_sheet(body, number, "bbox 0 0 0 0").set("data-error", legal(page))
         else:
             resolution = f"; scan_res {page.dpi:.0f} {page.dpi:.0f}" if page.dpi else ""
             _add_blocks(

@@ -11,8 +11,11 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
-    """Append an element. `class_` gives the attribute `class`, and `http_equiv` gives `http-equiv`."""
-    named = {k.rstrip("_").replace("_", "-"): legal(str(value)) for k, value in attributes.items()}
+    """Append an element. HTML's names are spelt as Python allows: `class_`, `http_equiv`."""
+    named = {
+        name.rstrip("_").replace("_", "-") if name.islower() else name: legal(str(value))
+        for name, value in attributes.items()
+    }
     element = SubElement(parent, tag, named)
     element.text = text and legal(text)
     return element

@@ -16,6 +16,7 @@ PAGES_PER_FILE = 500
 IMAGE_FOLDER = "report-images"
 PREVIEW_SIDE = 1400
 DOUBTFUL = 0.6
+POLICY = "default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'"
 
 
 def file_name(part: int) -> str:
@@ -60,7 +61,7 @@ def render(sections: Iterable[str], failures: Sequence[Failure], page_count: int
         files(__package__).joinpath(f"report.{kind}").read_text("utf-8") for kind in ("css", "js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    policy = f"{POLICY}; script-src 'sha256-{digest}'"
     html = Element("html", lang="en")
     head = add(html, "head")
     add(head, "meta", charset="utf-8")

@@ -23,6 +23,7 @@ FONT = Name("/EtvBeamText")
 ASSUMED_DPI = 150
 MAX_POINTS = 14_400
 """Along a side: the most that common viewers open."""
+BOX_MARGIN = 0.09
 LETTER = (612, 792)
 # For each EXIF orientation, the map of the unit square that shows a stored image upright.
 ORIENTATIONS = {
@@ -83,7 +84,9 @@ def _set(line: Line, to_points: Array, font: GlyphlessFont) -> Iterator[str]:
             is_in_line = np.abs(np.subtract(own, usual)).max() < 0.35 * (usual[1] - usual[0])
             top, bottom = usual if is_in_line else own
             baseline = bottom + (bottom - top) * DESCENT / 1000
-            left, right = quad[:, 0].min(), quad[:, 0].max()
+            # Boxes have a margin, without which readers would see no gap between words.
+            inset = min(BOX_MARGIN * (bottom - top), np.ptp(quad[:, 0]) / 4)
+            left, right = quad[:, 0].min() + inset, quad[:, 0].max() - inset
             corners = np.array(
                 [[left, baseline], [right, baseline], [left, baseline - (bottom - top)]]
             )
@@ -91,7 +94,7 @@ def _set(line: Line, to_points: Array, font: GlyphlessFont) -> Iterator[str]:
             matrix = (*(end - start) / (len(word.text) * ADVANCE / 1000), *(above - start), *start)
             # A PDF holds glyphs in the order in which they are seen.
             seen = word.text[::-1] if is_right_to_left([word.text]) else word.text
-            yield f"{' '.join(f'{n:.3f}' for n in matrix)} Tm {font.encode(seen)} Tj"
+            yield f"{' '.join(f'{n:.3f}' for n in matrix)} Tm {font.encode(seen + ' ')} Tj"
 
 
 def _add_image_page(pdf: Pdf, opened: ImageDocument, original: Content, page: Page) -> Array:

@@ -1,5 +1,6 @@
 """Image files, as a viewer shows them."""
 
+import math
 from functools import cached_property
 from itertools import count
 
@@ -42,12 +43,15 @@ class ImageDocument:
 
     def render(self, page: int) -> tuple[Pixels, float | None]:
         """A page's pixels, upright, opaque and square, and their DPI if the file gives it."""
-        self.image.seek(self._frames[page - 1])
+        frame = self._frames[page - 1]
+        if frame is None:
+            raise OSError("the TIFF is damaged or cut short from this page on")
+        self.image.seek(frame)
         across, down = (float(dpi) for dpi in self.image.info.get("dpi", (0, 0)))
         has_dpi = across >= MIN_DPI and down >= MIN_DPI
         dpi = max(across, down)
         stretch = (dpi / across, dpi / down) if has_dpi else (1.0, 1.0)
-        limits.check(np.prod([*self.image.size, *stretch]), limits.MAX_PIXELS, "pixels")
+        limits.check(math.prod([*self.image.size, *stretch]), limits.MAX_PIXELS, "pixels")
         if self.orientation > 4:
             stretch = stretch[::-1]
         ImageOps.exif_transpose(self.image, in_place=True)
@@ -61,16 +65,16 @@ class ImageDocument:
     @property
     def orientation(self) -> int:
         """EXIF's, from 1 to 8."""
-        value = self.image.getexif().get(ExifTags.Base.Orientation)
+        value = self.image.getexif().get(ExifTags.Base.Orientation, 1)
         return int(value) if value in range(1, 9) else 1
 
     @cached_property
-    def _frames(self) -> list[int]:
+    def _frames(self) -> list[int | None]:
         if self.image.format == "MPO":  # a JPEG with previews or depth maps
             return [0]
         if self.image.format != "TIFF":
             return list(range(getattr(self.image, "n_frames", 1)))
-        frames = []
+        frames: list[int | None] = []
         for frame in count():
             limits.check(frame, limits.MAX_PAGES, "pages")
             try:
@@ -78,8 +82,8 @@ class ImageDocument:
             except EOFError:
                 break
             except Exception:
-                # The chain of pages breaks here: keep the rest, and let this one fail alone.
-                return [*frames, frame]
+                # The chain of pages breaks here: keep those before, and let this one fail.
+                return [*frames, None]
             if not self.image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_FLAG:
                 frames.append(frame)
         return frames or [0]

@@ -1,5 +1,6 @@
 """The first stage: one page's pixels, and the words of its text layer that can be trusted."""
 
+import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import cv2
 import numpy as np
 
 from etv_beam import geometry
-from etv_beam.arrays import Pixels
+from etv_beam.arrays import Pixels, Quads
 from etv_beam.errors import Origin
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.pdf import PdfDocument, PdfPage
@@ -19,8 +20,8 @@ from etv_beam.inputs.sources import Content
 from etv_beam.inputs.text_layer import UNKNOWN, LayerWord, hide_text, read_layer
 from etv_beam.page import Word
 from etv_beam.page_image import PageImage
-from etv_beam.recognition.crops import cut
-from etv_beam.recognition.recognizer import Recognizer
+from etv_beam.recognition.crops import Crop
+from etv_beam.recognition.recognizer import Recognizer, mean_confidence
 from etv_beam.shades import detail
 
 OcrMode: TypeAlias = Literal["auto", "always"]
@@ -29,7 +30,8 @@ PREVIEW_ZOOM = 0.5
 MIN_INK_CONTRAST = 16
 MIN_DETAIL = 12
 SPOT_CHECKS = 3
-SURE_CONFIDENCE = 0.8
+SURE_CONFIDENCE = 0.7
+LAST_LATIN = "\u024f"
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,11 @@ def _with_layer(page: PdfPage, origin: Origin, recognizer: Recognizer) -> PageIm
 
 def _inked(words: list[LayerWord], ink: Pixels) -> Iterator[LayerWord]:
     """Not those that are white on white, under an image or outside the crop box."""
-    quads = np.maximum([word.quad for word in words], 0) * PREVIEW_ZOOM
-    boxes = np.c_[quads.min(axis=1), np.ceil(quads.max(axis=1))].astype(int).tolist()
-    for word, (left, top, right, bottom) in zip(words, boxes, strict=True):
+    for word in words:
+        own = ink[_window(word.quad)]
         # The middle band alone, as the next line's letters may reach into the box.
-        trim = (bottom - top) // 4 if any(map(str.isalnum, word.text)) else 0
-        if ink[top + trim : bottom - trim, left:right].max(initial=0) > MIN_INK_CONTRAST:
+        trim = len(own) // 4 if any(map(str.isalnum, word.text)) else 0
+        if own[trim : len(own) - trim].max(initial=0) > MIN_INK_CONTRAST:
             yield word
 
 
@@ -104,14 +105,25 @@ def _is_unmapped(word: LayerWord) -> bool:
 
 
 def _is_contradicted(words: list[LayerWord], shown: Pixels, recognizer: Recognizer) -> bool:
-    """Whether sure readings of a font's words differ from the layer, and none agrees."""
-    samples = sorted((w for w in words if len(w.text) > 3), key=lambda w: abs(len(w.text) - 7))
-    samples = samples[:SPOT_CHECKS]
+    """Whether sure readings of a font's words differ from the layer, and none agrees.
+
+    Broken fonts give Latin letters and marks. Any other script may be beyond the recogniser.
+    """
+    latin = (word for word in words if len(word.text) > 3 and max(word.text) <= LAST_LATIN)
+    samples = sorted(latin, key=lambda word: abs(len(word.text) - 7))[:SPOT_CHECKS]
     contradictions = 0
     for word in samples:
-        [readings] = recognizer.read([cut(shown, word.quad * PREVIEW_ZOOM).pixels])
+        window = _window(word.quad)
+        alone = word.quad * PREVIEW_ZOOM - (window[1].start, window[0].start)
+        [readings] = recognizer.read([Crop(shown[window], alone, is_print=True)])
         seen = "".join(reading.text for reading in readings)
         if SequenceMatcher(None, seen.casefold(), word.text.casefold()).ratio() > 0.5:
             return False
-        contradictions += len(seen) > 3 and min(r.confidence for r in readings) > SURE_CONFIDENCE
+        contradictions += len(seen) > 3 and mean_confidence(readings) > SURE_CONFIDENCE
     return 2 * contradictions > len(samples)
+
+
+def _window(quad: Quads) -> tuple[slice, slice]:
+    """Where a word lies in the preview."""
+    xs, ys = ([max(value * PREVIEW_ZOOM, 0) for value in values] for values in quad.T.tolist())
+    return slice(int(min(ys)), math.ceil(max(ys))), slice(int(min(xs)), math.ceil(max(xs)))

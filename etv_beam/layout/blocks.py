@@ -45,7 +45,7 @@ def _by_direction(words: Sequence[Word]) -> Iterator[list[Word]]:
     while closeness.any():
         members = np.flatnonzero(closeness[:, closeness.sum(axis=0).argmax()])
         closeness[members] = 0
-        yield [words[index] for index in members]
+        yield [words[index] for index in members.tolist()]
 
 
 def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[str, list[Group]]]:

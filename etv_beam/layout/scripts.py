@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 
 def is_right_to_left(texts: Iterable[str]) -> bool:
@@ -16,7 +16,7 @@ def logical_order(texts: Sequence[str]) -> list[int]:
     strengths = [_strength(texts[index]) for index in order]
     against = [at for at, strength in enumerate(strengths) if strength == -base]
     # A number or a mark between two words of the other script belongs with them.
-    for first, second in zip(against, against[1:], strict=False):
+    for first, second in pairwise(against):
         if not any(strengths[first + 1 : second]):
             strengths[first:second] = [-base] * (second - first)
     groups = groupby(zip(order, strengths, strict=True), lambda pair: pair[1] == -base)

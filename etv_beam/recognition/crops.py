@@ -6,42 +6,43 @@ import cv2
 import numpy as np
 
 from etv_beam import geometry
-from etv_beam.arrays import Array, Pixels, Quads
+from etv_beam.arrays import Pixels, Quads
 from etv_beam.shades import border_shade, grey
 
-HEIGHT = 40
-MAX_WIDTH = 6000
-# In heights of the text's box.
-END_MARGIN = 0.12
-SIDE_MARGIN = 0.04
+MAX_WIDTH = 8000
+CONTEXT_HEIGHT = 48
 
 
 class Crop(NamedTuple):
-    pixels: Pixels
-    matrix: Array
-    """From the page to the crop."""
+    """A word or a line on a page. Each recogniser cuts it at the size and margins that it likes."""
+
+    page: Pixels
+    quad: Quads
+    is_print: bool = False
+    """Whether the page is paper or a screen, and not a scene."""
+
+    def cut(self, height: int = 48, ends: float = 0.15, sides: float = 0.05) -> Pixels:
+        """In grey or RGB, as the page is. The margins, `ends` and `sides`, are in text heights."""
+        size = max(float(geometry.heights(self.quad)), 1.0)
+        width = float(geometry.widths(self.quad)) + 2 * ends * size
+        scale = min(height / (size * (1 + 2 * sides)), MAX_WIDTH / width)
+        shape = (max(round(width * scale), 8), height)
+        angle = float(geometry.angles(self.quad))
+        matrix = geometry.affine(-angle, scale, self.quad.mean(axis=0), np.array(shape) / 2)
+        strip = geometry.warp(self.page, matrix, shape)
+        if self.quad.min() < 1 or (self.quad + 1 > self.page.shape[1::-1]).any():
+            # Past the page's edge, repeated pixels would stretch the strokes that touch it.
+            strip = geometry.warp(self.page, matrix, shape, fill=float(np.median(strip)))
+        return strip
+
+    def with_context(self) -> Pixels:
+        """For our own Tesseract model, which is trained to see some of what surrounds its text."""
+        return dark_on_light(self.cut(CONTEXT_HEIGHT, ends=0.25, sides=0.27))
 
 
-def cut(pixels: Pixels, quad: Quads, ends: float = END_MARGIN, sides: float = SIDE_MARGIN) -> Crop:
-    height = max(float(geometry.heights(quad)), 1.0)
-    width, full_height = float(geometry.widths(quad)) + 2 * ends * height, height * (1 + 2 * sides)
-    scale = min(HEIGHT / full_height, MAX_WIDTH / width)
-    size = (max(round(width * scale), 4), HEIGHT)
-    angle = float(geometry.angles(quad))
-    matrix = geometry.affine(-angle, scale, quad.mean(axis=0), np.array(size) / 2)
-    is_inside = (quad > 1).all() and (quad + 1 < pixels.shape[1::-1]).all()
-    # Past the page's edge, repeated pixels would stretch the strokes that touch it.
-    fill = None if is_inside else _background(geometry.warp(pixels, matrix, size))
-    return Crop(geometry.warp(pixels, matrix, size, fill), matrix)
-
-
-def dark_on_light(crop: Pixels) -> Pixels:
-    """Grey, at full contrast, as Tesseract's models were trained."""
-    shades = grey(crop)
+def dark_on_light(strip: Pixels) -> Pixels:
+    """Grey, at full contrast."""
+    shades = grey(strip)
     if border_shade(shades) < shades.mean():
         shades = 255 - shades
     return cv2.normalize(shades, np.empty(0), 0, 255, cv2.NORM_MINMAX)
-
-
-def _background(crop: Pixels) -> float:
-    return float(np.median(crop))

@@ -7,18 +7,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from etv_beam import time_limit
-from etv_beam.arrays import Array, Pixels
+from etv_beam.arrays import Array
 from etv_beam.errors import SetupError
 from etv_beam.pooling import shared_pool
+from etv_beam.recognition.crops import Crop
 from etv_beam.recognition.recognizer import Reading
 
 MODEL_FILE = "models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
-MIN_WIDTH = 48
 
 
 @dataclass(frozen=True)
@@ -28,32 +27,30 @@ class PpOcr:
     def __post_init__(self) -> None:
         _model_file()
 
-    def read(self, crops: Sequence[Pixels]) -> list[list[Reading]]:
+    def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         results = []
         with shared_pool(_load_session).borrow() as (session, alphabet):
             for crop in crops:
                 time_limit.check()
-                width = max(round(crop.shape[1] * HEIGHT / crop.shape[0]), MIN_WIDTH)
-                bgr = np.broadcast_to(
-                    np.atleast_3d(cv2.resize(crop, (width, HEIGHT))), (HEIGHT, width, 3)
-                )[..., ::-1]
+                strip = np.atleast_3d(crop.cut(HEIGHT, ends=0.25, sides=0.08))
+                bgr = np.broadcast_to(strip, (*strip.shape[:2], 3))[..., ::-1]
                 batch = bgr.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
                 [[steps]] = session.run(None, {session.get_inputs()[0].name: batch})
-                results.append(_decode(steps, alphabet, crop.shape[1]))
+                results.append(_decode(steps, alphabet))
         return results
 
 
-def _decode(steps: Array, alphabet: list[str], width: int) -> list[Reading]:
-    """Greedy CTC. A word spans the steps at which its letters appear."""
-    best, chances = steps.argmax(axis=1), steps.max(axis=1)
-    at = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-    pitch = width / len(steps)
-    readings = []
-    for word in re.finditer(r"\S+", "".join(alphabet[index] for index in best[at])):
-        own = at[word.start() : word.end()]
-        left, right = max((own[0] - 0.5) * pitch, 0), min((own[-1] + 1.5) * pitch, width)
-        readings.append(Reading(word[0], float(chances[own].mean()) ** 2, left, right))
-    return readings
+def _decode(steps: Array, alphabet: list[str]) -> list[Reading]:
+    """Greedy CTC. A word is as sure as its least sure letter."""
+    best = steps.argmax(axis=1)
+    is_letter = (best != 0) & (np.diff(best, prepend=0) != 0)
+    text, chances = (
+        "".join(alphabet[index] for index in best[is_letter]),
+        steps.max(axis=1)[is_letter],
+    )
+    return [
+        Reading(w[0], float(chances[w.start() : w.end()].min())) for w in re.finditer(r"\S+", text)
+    ]
 
 
 def _load_session() -> tuple[Any, list[str]]:

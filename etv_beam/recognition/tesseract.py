@@ -1,14 +1,16 @@
-"""Tesseract, in this process or as a command. Both back ends read the same TSV."""
+"""Tesseract, in this process or as a command. Both back ends get the same strips and give TSV."""
 
 import math
 import os
 import shlex
 import shutil
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -17,84 +19,109 @@ from etv_beam.arrays import Pixels
 from etv_beam.errors import SetupError
 from etv_beam.pooling import shared_pool
 from etv_beam.recognition import languages
-from etv_beam.recognition.crops import dark_on_light
+from etv_beam.recognition.crops import Crop, dark_on_light
 from etv_beam.recognition.recognizer import Reading
+from etv_beam.weights import TRAINEDDATA_FILE
 
-RAW_LINE_MODE = 13
+# Page segmentation modes. The first finds the baseline itself, which needs clean print.
+ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
-# Crops are dark on light already, so Tesseract's second, inverted try is wasted.
+# Strips are dark on light already, so Tesseract's second, inverted try is wasted.
 VARIABLES = {"invert_threshold": "0", "tessedit_do_invert": "0", "debug_file": os.devnull}
 
 # Beam supplies the parallelism. OpenMP's threads would only spin against it.
 os.environ.setdefault("OMP_THREAD_LIMIT", "1")
 
 
-@dataclass(frozen=True)
-class Tesseract:
-    """In process, through tesserocr."""
+class Model(NamedTuple):
+    folder: Path | None
+    lang: str
+    mode: int
 
+
+@dataclass(frozen=True)
+class _BackEnd(ABC):
     lang: str = "eng"
 
     def __post_init__(self) -> None:
         languages.require(self.lang)
 
-    def read(self, crops: Sequence[Pixels]) -> list[list[Reading]]:
+    def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         results = []
-        with shared_pool(_load_api, self.lang).borrow() as api:
-            for crop in map(dark_on_light, crops):
+        for on_paper, alike in groupby(crops, lambda crop: crop.is_print):
+            if os.environ.get("OWN") or (
+                self.lang == "eng" and not on_paper and not os.environ.get("STOCK")
+            ):
+                model = Model(TRAINEDDATA_FILE.parent, TRAINEDDATA_FILE.stem, RAW_LINE)
+                strips = [crop.with_context() for crop in alike]
+            elif on_paper:
+                model = Model(languages.tessdata(), self.lang, ONE_LINE)
+                strips = [dark_on_light(crop.cut(48, ends=0.4, sides=0.12)) for crop in alike]
+            else:
+                model = Model(languages.tessdata(), self.lang, RAW_LINE)
+                strips = [dark_on_light(crop.cut(36, ends=0.08, sides=0.03)) for crop in alike]
+            results += self.read_strips(strips, model)
+        return results
+
+    @abstractmethod
+    def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]: ...
+
+
+class Tesseract(_BackEnd):
+    """In process, through tesserocr."""
+
+    def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
+        results = []
+        with shared_pool(_load_api, model.folder, model.lang).borrow() as api:
+            api.SetPageSegMode(model.mode)
+            for strip in strips:
                 time_limit.check()
-                api.SetImageBytes(crop.tobytes(), crop.shape[1], crop.shape[0], 1, crop.shape[1])
+                api.SetImageBytes(
+                    strip.tobytes(), strip.shape[1], strip.shape[0], 1, strip.shape[1]
+                )
                 # Unlike the call below, this one lets other threads run.
                 api.Recognize()
                 results += _parse(api.GetTSVText(0), 1)
         return results
 
 
-@dataclass(frozen=True)
-class Pytesseract:
-    """The `tesseract` command, started once for all the crops, as the pages of one TIFF."""
-
-    lang: str = "eng"
+class Pytesseract(_BackEnd):
+    """The `tesseract` command, started once for all the strips, as the pages of one TIFF."""
 
     def __post_init__(self) -> None:
-        languages.require(self.lang)
+        super().__post_init__()
         if not shutil.which("tesseract"):
             raise SetupError("no tesseract command: `sudo apt-get install tesseract-ocr`")
 
-    def read(self, crops: Sequence[Pixels]) -> list[list[Reading]]:
+    def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
         import pytesseract
 
-        if not crops:
-            return []
-        options = ["--psm", str(RAW_LINE_MODE), "--oem", str(LSTM_ENGINE)]
+        options = ["--tessdata-dir", model.folder, "--psm", model.mode, "--oem", LSTM_ENGINE]
         options += [part for name, value in VARIABLES.items() for part in ("-c", f"{name}={value}")]
-        first, *others = (Image.fromarray(dark_on_light(crop)) for crop in crops)
-        seconds = max(time_limit.remaining(), 0.01)
+        first, *others = map(Image.fromarray, strips)
+        seconds = time_limit.remaining()
         with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "crops.tif")
+            file = os.path.join(folder, "strips.tif")
             first.save(file, save_all=True, append_images=others)
             try:
+                timeout = max(seconds, 0.01) if math.isfinite(seconds) else 0
                 table = pytesseract.image_to_data(
-                    str(file),
-                    self.lang,
-                    shlex.join(options),
-                    timeout=seconds if math.isfinite(seconds) else 0,
+                    file, model.lang, shlex.join(map(str, options)), timeout=timeout
                 )
             finally:
                 time_limit.check()
-        return _parse(table, len(crops))
+        return _parse(table, len(strips))
 
 
-def _load_api(lang: str) -> Any:
+def _load_api(folder: Path, lang: str) -> Any:
     import tesserocr
 
-    languages.require(lang)
-    folder = f"{languages.tessdata()}{os.sep}"
     try:
         return tesserocr.PyTessBaseAPI(
-            folder, lang, RAW_LINE_MODE, oem=LSTM_ENGINE, variables=VARIABLES
+            f"{folder}{os.sep}", lang, oem=LSTM_ENGINE, variables=VARIABLES
         )
     except RuntimeError as error:
+        languages.require(lang)
         raise SetupError(f"Tesseract cannot load {lang} from {folder}") from error
 
 
@@ -102,8 +129,7 @@ def _parse(table: str, pages: int) -> list[list[Reading]]:
     readings: list[list[Reading]] = [[] for _ in range(pages)]
     for row in table.split("\n"):
         match row.split("\t"):
-            case ["5", page, *_, left, _, width, _, confidence, text] if text.strip():
-                span = int(left), int(left) + int(width)
+            case ["5", page, *_, confidence, text] if text.strip():
                 share = min(max(float(confidence) / 100, 0.0), 1.0)
-                readings[int(page) - 1].append(Reading(text.strip(), share, *span))
+                readings[int(page) - 1].append(Reading(text.strip(), share))
     return readings

@@ -16,9 +16,9 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
-def random_angle(rng: Generator, sideways: float) -> float:
-    """Mostly near level, at times any slant, and with chance `sideways` any quarter turn."""
-    slant = rng.uniform(-0.78, 0.78) if rng.random() < 0.08 else rng.normal(0, 0.06)
+def random_angle(rng: Generator, slanted: float, sideways: float) -> float:
+    """Near level, but with the given chances at any slant and at any quarter turn."""
+    slant = rng.uniform(-0.78, 0.78) if rng.random() < slanted else rng.normal(0, 0.06)
     return slant + math.pi / 2 * (int(rng.integers(1, 4)) if rng.random() < sideways else 0)
 
 
@@ -36,7 +36,9 @@ def random_crop(rng: Generator, sample: Sample, size: int, near_text: float = 0.
             centre = word.mean(axis=0) + rng.uniform(-0.38, 0.38, 2) * size / scale
     stretch = log_uniform(rng, 0.87, 1.15)
     scales = (scale * stretch, scale / stretch)
-    matrix = geometry.affine(random_angle(rng, 0.05), scales, centre, (size / 2, size / 2))
+    matrix = geometry.affine(
+        random_angle(rng, slanted=0.1, sideways=0.03), scales, centre, (size / 2, size / 2)
+    )
     pixels = geometry.warp(sample.pixels, matrix, (size, size), fill=rng.uniform(0, 255))
     return Sample(pixels, geometry.transform(sample.quads, matrix), sample.ignored)
 

@@ -28,11 +28,8 @@ class Batches:
     def __init__(self, recipe: Recipe, folders: Sequence[Sequence[LabelledImage]]) -> None:
         self._recipe = recipe
         self._folders = folders
-        weights = np.array([source.weight for source in recipe.data])
-        self._shares = weights / weights.sum()
         self._load = lru_cache(maxsize=recipe.cached_images)(load_sample)
-        uses_synthetic = recipe.synthetic_pages + recipe.synthetic_signs > 0
-        self._lettering = Lettering(recipe.fonts, recipe.words) if uses_synthetic else None
+        self._lettering = Lettering(recipe.fonts, recipe.words) if recipe.synthetic else None
 
     def __getitem__(self, step: int) -> tuple[Array, dict[str, Array]]:
         rng = np.random.default_rng([self._recipe.seed, step])
@@ -47,7 +44,7 @@ class Batches:
         recipe, size = self._recipe, self._recipe.crop_size
         if self._lettering and kind < recipe.synthetic_pages:
             return synthetic_page(rng, self._lettering, size)
-        if self._lettering and kind < recipe.synthetic_pages + recipe.synthetic_signs:
+        if self._lettering and kind < recipe.synthetic:
             on_photo = self._folders and rng.random() < 0.85
             scene = random_crop(rng, self._real(rng), size, 0) if on_photo else texture(rng, size)
             return add_signs(rng, self._lettering, scene)
@@ -55,7 +52,9 @@ class Batches:
         return crop._replace(pixels=recolour(rng, crop.pixels))
 
     def _real(self, rng: Generator) -> Sample:
-        return self._load(pick(rng, self._folders[rng.choice(len(self._folders), p=self._shares)]))
+        return self._load(
+            pick(rng, self._folders[rng.choice(len(self._folders), p=self._recipe.shares)])
+        )
 
 
 def load_sample(image: LabelledImage) -> Sample:

@@ -7,6 +7,8 @@ import keras
 import numpy as np
 
 from etv_beam.detection.network import build_east, widths_of
+from etv_beam.training.reading.network import NAME as RECOGNIZER
+from etv_beam.training.reading.network import build_recognizer
 
 FILE_NAME = "checkpoint.npz"
 FORMAT_VERSION = 1
@@ -20,19 +22,21 @@ class Position(NamedTuple):
 def save(path: Path, model: keras.Model, position: Position) -> None:
     """Replace the file in one move, so that a killed run leaves the last one whole."""
     arrays = {name: variable.numpy() for name, variable in _variables(model).items()}
+    widths = () if model.name == RECOGNIZER else widths_of(model)
     partial = path.with_suffix(".partial.npz")
-    np.savez(partial, version=FORMAT_VERSION, widths=widths_of(model), position=position, **arrays)
+    np.savez(partial, version=FORMAT_VERSION, widths=widths, position=position, **arrays)
     partial.replace(path)
 
 
 def load_model(path: Path) -> keras.Model:
-    """The network alone."""
+    """The network alone: the detector if the file has its widths, and otherwise the recogniser."""
     with np.load(path) as stored:
         if stored["version"] != FORMAT_VERSION:
             raise ValueError(
                 f"{path} has checkpoint format {stored['version']}, not {FORMAT_VERSION}"
             )
-        model = build_east(stored["widths"].tolist())
+        widths = stored["widths"].tolist()
+    model = build_east(widths) if widths else build_recognizer()
     restore(path, model)
     return model
 
@@ -47,5 +51,7 @@ def restore(path: Path, model: keras.Model) -> Position:
 
 
 def _variables(model: keras.Model) -> dict[str, keras.Variable]:
-    slots = model.optimizer.variables if model.compiled else []
-    return {v.path: v for v in model.weights} | {f"optimizer/{i}": v for i, v in enumerate(slots)}
+    seeds = [layer.seed.state for layer in model.layers if hasattr(layer, "seed")]
+    optimizer = model.optimizer.variables if model.compiled else []
+    groups = {"weights": model.weights, "seeds": seeds, "optimizer": optimizer}
+    return {f"{name}/{i}": v for name, group in groups.items() for i, v in enumerate(group)}

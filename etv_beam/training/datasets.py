@@ -39,7 +39,7 @@ class LabelledImage:
             return np.asarray(image.convert("RGB"))
 
     def as_stored(self) -> Path | bytes:
-        """A document whose page has the labels' coordinates: the file, unless EXIF would turn it."""
+        """A document in the labels' coordinates: the file, unless EXIF would turn it."""
         with Image.open(self.path) as image:
             if image.getexif().get(ExifTags.Base.Orientation, 1) == 1:
                 return self.path

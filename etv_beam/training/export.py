@@ -3,7 +3,7 @@
 import contextlib
 import io
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import keras
@@ -13,18 +13,34 @@ from etv_beam.arrays import Array
 from etv_beam.detection.network import load_east, with_precision
 from etv_beam.training import checkpoint
 from etv_beam.training.batches import Batches
-from etv_beam.weights import INT8_FILE, KERAS_FILE
+from etv_beam.training.reading.network import NAME as RECOGNIZER
+from etv_beam.training.reading.traineddata import to_traineddata
+from etv_beam.weights import INT8_FILE, KERAS_FILE, RECOGNIZER_KERAS_FILE, TRAINEDDATA_FILE
 
 CALIBRATION_BATCHES = 8
 
 
-def export(source: Path, output: Path, batches: Batches) -> list[Path]:
-    """Write a checkpoint or a Keras file as float16 Keras and as int8 LiteRT."""
-    trained = load_east(source) if source.suffix == ".keras" else checkpoint.load_model(source)
+def export(source: Path, output: Path, calibration: Callable[[], Batches]) -> list[Path]:
+    """Write a checkpoint or a Keras file as a Keras file and as its int8 twin.
+
+    That is LiteRT for the detector, which needs batches to measure its ranges on, and a
+    Tesseract model for the recogniser.
+    """
+    is_keras = source.suffix == ".keras"
+    trained = (
+        keras.saving.load_model(source, compile=False)
+        if is_keras
+        else checkpoint.load_model(source)
+    )
     output.mkdir(parents=True, exist_ok=True)
-    keras_file, int8_file = output / KERAS_FILE.name, output / INT8_FILE.name
-    with_precision(trained, "float16").save(keras_file)
-    int8_file.write_bytes(_quantise(load_east(keras_file), batches))
+    if trained.name == RECOGNIZER:
+        keras_file, int8_file = output / RECOGNIZER_KERAS_FILE.name, output / TRAINEDDATA_FILE.name
+        trained.save(keras_file)
+        int8_file.write_bytes(to_traineddata(trained))
+    else:
+        keras_file, int8_file = output / KERAS_FILE.name, output / INT8_FILE.name
+        with_precision(trained, "float16").save(keras_file)
+        int8_file.write_bytes(_quantise(load_east(keras_file), calibration()))
     return [keras_file, int8_file]
 
 

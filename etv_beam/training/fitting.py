@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import sys
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
@@ -14,23 +15,16 @@ from typing import Any
 import keras
 from tqdm import tqdm
 
-from etv_beam.detection.network import load_east, widths_of, with_precision
 from etv_beam.training import checkpoint
-from etv_beam.training.batches import Batches
 from etv_beam.training.checkpoint import Position
 from etv_beam.training.datasets import LabelledImage, load_folder
-from etv_beam.training.imagenet import east_from_imagenet
-from etv_beam.training.losses import LOSSES
-from etv_beam.training.pruning import prune
 from etv_beam.training.recipe import Recipe
-from etv_beam.training.validation import validate
-from etv_beam.weights import KERAS_FILE
+from etv_beam.training.tasks import TASKS, Task
 
 LOG_NAME = "log.jsonl"
 LOG_EVERY = 50
-PRUNING_BATCHES = 12
-# Adam's steps ignore a weight's scale, and the wide layers' weights are the smallest.
-RATE_FACTORS = {"head": 1.0, "narrow": 0.55, "wide": 0.15}
+WEIGHT_DECAY = 0.02
+BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 
 logger = logging.getLogger(__name__)
 
@@ -42,25 +36,27 @@ def train(recipe: Recipe, run: Path) -> Position:
     if not all(fitted):
         raise ValueError("a folder has no image left to fit on once validation's are held out")
     held_out = {name: [i for i in images if i.is_held_out] for name, images in folders.items()}
-    batches = Batches(recipe, fitted)
+    task = TASKS[recipe.model]
+    batches = task.batches(recipe, fitted)
     run.mkdir(parents=True, exist_ok=True)
     saved = run / checkpoint.FILE_NAME
 
     keras.utils.set_random_seed(recipe.seed)
-    start = checkpoint.load_model(saved) if saved.exists() else _first_model(recipe, batches)
-    model, optimizers = _compile(start, recipe.precision)
+    start = checkpoint.load_model(saved) if saved.exists() else task.first_model(recipe, batches)
+    model = task.with_precision(start, recipe.precision)
+    optimizers = _compile(model, task)
     position = checkpoint.restore(saved, model) if saved.exists() else Position()
     _log(run, position, recipe=asdict(recipe))
 
     recent: deque[dict[str, float]] = deque(maxlen=LOG_EVERY)
-    with ThreadPoolExecutor(1) as loader, tqdm(total=100, unit="%", bar_format=_BAR) as bar:
+    with ThreadPoolExecutor(1) as loader, _bar() as bar:
         upcoming = loader.submit(batches.__getitem__, position.step)
         started = time.monotonic() - position.seconds
         while recipe.progress(*position) < 1:
             batch = upcoming.result()
             upcoming = loader.submit(batches.__getitem__, position.step + 1)
-            for group, optimizer in optimizers.items():
-                optimizer.learning_rate = recipe.rate(*position) * RATE_FACTORS[group]
+            for optimizer, factor in optimizers.items():
+                optimizer.learning_rate = recipe.rate(*position) * factor
             losses = model.train_on_batch(*batch, return_dict=True)
             recent.append(losses)
             if not math.isfinite(losses["loss"]):
@@ -74,42 +70,34 @@ def train(recipe: Recipe, run: Path) -> Position:
             if is_last or position.step % recipe.checkpoint_every == 0:
                 checkpoint.save(saved, model, position)
             if is_last or position.step % recipe.validate_every == 0:
-                _log(run, position, validation=_validate(model, held_out))
+                _log(run, position, validation=_validate(model, task, held_out))
     return position
 
 
-_BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+def _bar() -> tqdm:
+    # In a log, a line now and then is enough.
+    return tqdm(total=100, bar_format=BAR, mininterval=1 if sys.stderr.isatty() else 30, miniters=0)
 
 
-def _first_model(recipe: Recipe, batches: Batches) -> keras.Model:
-    if recipe.start == "imagenet":
-        model = east_from_imagenet()
-    else:
-        model = load_east(KERAS_FILE if recipe.start == "shipped" else Path(recipe.start))
-    if recipe.widths and recipe.widths != widths_of(model):
-        model = prune(model, recipe.widths, (batches[step][0] for step in range(PRUNING_BATCHES)))
-    return model
+def _compile(model: keras.Model, task: Task) -> dict[keras.Optimizer, float]:
+    """Returns each optimiser with the factor on its learning rate."""
 
-
-def _compile(start: keras.Model, precision: str) -> tuple[keras.Model, dict[str, keras.Optimizer]]:
-    model = with_precision(start, precision)
-    optimizers = {group: keras.optimizers.AdamW(weight_decay=0.02) for group in RATE_FACTORS}
-    for optimizer in optimizers.values():
+    def adam() -> keras.Optimizer:
+        optimizer = keras.optimizers.AdamW(weight_decay=WEIGHT_DECAY)
         optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
-    groups = keras.optimizers.OptimizerMap(
-        optimizers["head"],
-        {
-            "stage.*_(reduce|spatial).*": optimizers["narrow"],
-            "stage.*_(expand|shortcut).*": optimizers["wide"],
-        },
-    )
-    model.compile(keras.optimizers.MultiOptimizer(groups), loss=LOSSES)
+        return optimizer
+
+    default, others = adam(), {pattern: adam() for pattern in task.rate_factors}
+    groups = keras.optimizers.OptimizerMap(default, dict(others))
+    model.compile(keras.optimizers.MultiOptimizer(groups), loss=dict(task.losses))
     model.optimizer.build(model.trainable_variables)
-    return model, optimizers
+    return {default: 1.0} | {others[pattern]: f for pattern, f in task.rate_factors.items()}
 
 
-def _validate(model: keras.Model, folders: dict[str, list[LabelledImage]]) -> dict[str, str]:
-    scores = {name: str(validate(model, images)) for name, images in folders.items() if images}
+def _validate(
+    model: keras.Model, task: Task, folders: dict[str, list[LabelledImage]]
+) -> dict[str, str]:
+    scores = {name: str(task.validate(model, images)) for name, images in folders.items() if images}
     for name, score in scores.items():
         logger.info("%s  %s", score, name)
     return scores

@@ -32,9 +32,9 @@ def distance_loss(target: Tensor, logs: Tensor) -> Tensor:
 
 
 def angle_loss(target: Tensor, angle: Tensor) -> Tensor:
-    """EAST's cosine loss, plus the plain error, as the cosine is flat where long words need care."""
+    """EAST's cosine loss, plus the plain error, as the cosine is flat near zero."""
     error = target[..., 0] - angle[..., 0]
-    return _weighted_mean(5 * (1 - ops.cos(error)) + 1.5 * ops.abs(error), target)
+    return _weighted_mean(5 * (1 - ops.cos(error)) + 2.5 * ops.abs(error), target)
 
 
 def direction_loss(target: Tensor, direction: Tensor) -> Tensor:

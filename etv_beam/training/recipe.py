@@ -16,9 +16,11 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
+    model: str = "detector"
+    """`detector` or `recognizer`."""
     data: tuple[Source, ...] = ()
     start: str = "shipped"
-    """`shipped`, `imagenet`, or the path of a Keras file."""
+    """`shipped`, a Keras file, `imagenet` for a new detector, or `random` for a new recogniser."""
     widths: tuple[int, ...] | None = None
     """Prune the starting model's bottlenecks to these widths."""
     steps: int | None = None
@@ -47,11 +49,22 @@ class Recipe:
             raise ValueError(
                 f"the crop size must be a multiple of {SIDE_MULTIPLE}: {self.crop_size}"
             )
-        synthetic = self.synthetic_pages + self.synthetic_signs
-        if not 0 <= synthetic <= 1:
-            raise ValueError(f"the synthetic shares must add up to between 0 and 1: {synthetic}")
-        if not self.data and synthetic < 1:
+        if not 0 <= self.synthetic <= 1:
+            raise ValueError(
+                f"the synthetic shares must add up to between 0 and 1: {self.synthetic}"
+            )
+        if not self.data and self.synthetic < 1:
             raise ValueError("without data, the synthetic shares must add up to 1")
+
+    @property
+    def synthetic(self) -> float:
+        """The share of samples that are synthetic."""
+        return self.synthetic_pages + self.synthetic_signs
+
+    @property
+    def shares(self) -> list[float]:
+        """Of each folder among the real samples."""
+        return [source.weight / sum(s.weight for s in self.data) for source in self.data]
 
     def progress(self, step: int, seconds: float) -> float:
         """The share of the tighter budget that is spent."""

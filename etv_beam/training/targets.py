@@ -17,7 +17,7 @@ CORE_INSET = np.array([0.32, 0.27])
 def make_targets(sample: Sample) -> dict[str, Array]:
     """Maps named as the network's outputs, each with its cells' weights as a last channel."""
     shape = (sample.pixels.shape[0] // STRIDE, sample.pixels.shape[1] // STRIDE)
-    centres = (np.stack(np.indices(shape)[::-1], axis=-1) + 0.5) * STRIDE
+    centres = (np.indices(shape)[::-1].transpose(1, 2, 0) + 0.5) * STRIDE
     channels = dict(zip(TextMaps._fields, CHANNELS, strict=True))
     maps = {name: np.zeros((*shape, count + 1), np.float32) for name, count in channels.items()}
     counted = np.ones(shape, bool)

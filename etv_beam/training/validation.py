@@ -1,22 +1,27 @@
 """Scores of the network in training, on the images that are held out."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import keras
 import numpy as np
 
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import TextMaps
-from etv_beam.evaluation.scores import Tally, score_boxes
+from etv_beam.evaluation.scores import Tally, fold, score_boxes
+from etv_beam.recognition.crops import Crop
 from etv_beam.training.batches import load_sample
 from etv_beam.training.datasets import LabelledImage
+from etv_beam.training.reading import loss
+from etv_beam.training.reading.batches import network_input, snippets
 
 MAX_IMAGES = 30
+MAX_WORDS = 400
 SHAPE_STEP = 256
 """Padding to few shapes spares back ends that compile for each."""
 
 
-def validate(model: keras.Model, images: Sequence[LabelledImage]) -> Tally:
+def validate_detector(model: keras.Model, images: Sequence[LabelledImage]) -> Tally:
     total = Tally()
     for sample in map(load_sample, images[:MAX_IMAGES]):
         below, beside = -np.array(sample.pixels.shape[:2]) % SHAPE_STEP
@@ -24,4 +29,14 @@ def validate(model: keras.Model, images: Sequence[LabelledImage]) -> Tally:
         outputs = model.predict_on_batch(padded[None].astype(np.float32))
         boxes = decode(TextMaps(**{name: batch[0] for name, batch in outputs.items()}))
         total += score_boxes(boxes.quads, sample.quads, sample.ignored)
+    return total
+
+
+def validate_recognizer(model: keras.Model, images: Sequence[LabelledImage]) -> Tally:
+    """Words read right, in their letters and digits."""
+    total = Tally()
+    for snippet in islice(snippets(images), MAX_WORDS):
+        line = network_input(Crop(snippet.pixels, snippet.quad).with_context())
+        text = loss.decode(model.predict_on_batch(line[None])["letters"][0])
+        total += Tally(int(fold(text) == fold(snippet.text)), 1, 1)
     return total

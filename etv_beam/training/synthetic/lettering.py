@@ -20,15 +20,19 @@ def _span(first: str, last: str) -> str:
     return "".join(map(chr, range(ord(first), ord(last) + 1)))
 
 
+ACCENTED = "ÀÁÂÄÅÇÈÉÊÍÑÓÖØÚÜßàáâãäåæçèéêëìíîïñòóôõöøùúûü"
+SIGNS = "£¥€§©®°"
+MARKS = "-:&=*/+|"
 ALPHABETS = {
-    "latin": string.ascii_letters + string.digits + ".,:;-/()$%&",
+    "latin": string.ascii_letters + string.digits + string.punctuation,
+    "western": string.ascii_letters + string.punctuation + ACCENTED + SIGNS,
     "cyrillic": _span("\u0430", "\u044f"),
     "greek": _span("\u03b1", "\u03c9"),
     "arabic": _span("\u0627", "\u063a") + _span("\u0641", "\u064a"),
     "hebrew": _span("\u05d0", "\u05ea"),
     "devanagari": _span("\u0915", "\u0928") + _span("\u092a", "\u0930"),
     "thai": _span("\u0e01", "\u0e2e"),
-    "han": "的一是在不了有和人这中大为上个国我以要他时来用们生到作地于出就分对成会可主发年动同工也能下过子说",
+    "han": "的一是在不了有和人这中大为上个国我以要他时来用们生到作地于出就分对成会可主发年",
     "hangul": "가나다라마바사아자차카타파하국민주의서울한글문화정보시간",
 }
 SHORT_WORDS = re.findall(
@@ -44,7 +48,7 @@ NUMBER_PATTERNS = (
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 class Lettering:
@@ -79,15 +83,24 @@ class Lettering:
         return min(pick(rng, self._words), pick(rng, self._words), key=len)
 
 
+def punctuate(rng: Generator, word: str) -> str:
+    chance = rng.random()
+    if chance < 0.015:
+        return pick(rng, MARKS)
+    if chance < 0.035:
+        return pick(rng, ("({})", '"{}"', "[{}]")).format(word)
+    return word + pick(rng, "..,,,:;?") if chance < 0.16 else word
+
+
 def _fill(rng: Generator, pattern: str) -> str:
     choices = {"#": string.digits, "@": string.ascii_uppercase}
     return "".join(pick(rng, choices.get(character, character)) for character in pattern)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1500)
 def _load_font(path: Path, size: int, script: str) -> ImageFont.FreeTypeFont:
     # Shaping is slow, and Latin does without it.
-    layout = ImageFont.Layout.BASIC if script == "latin" else None
+    layout = ImageFont.Layout.BASIC if script in ("latin", "western") else None
     return ImageFont.truetype(path, size, layout_engine=layout)
 
 

@@ -12,13 +12,11 @@ from etv_beam import geometry
 from etv_beam.training.augmentation import fax, log_uniform, random_angle, wear
 from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.canvas import Canvas, blend
-from etv_beam.training.synthetic.lettering import Lettering, pick
-
-MARKS = ("-", ":", "&", "=", "*", "/", "+", "|")
+from etv_beam.training.synthetic.lettering import Lettering, pick, punctuate
 
 
 def synthetic_page(rng: Generator, lettering: Lettering, size: int) -> Sample:
-    angle = random_angle(rng, sideways=0.3) if rng.random() < 0.7 else 0.0
+    angle = random_angle(rng, slanted=0.25, sideways=0.2) if rng.random() < 0.75 else 0.0
     scale = (rng.uniform(0.85, 1.15), rng.uniform(0.9, 1.1))
     side = math.ceil(size * (abs(math.cos(angle)) + abs(math.sin(angle))) / min(scale))
     em = log_uniform(rng, 8.5, 30) if rng.random() < 0.85 else log_uniform(rng, 30, 130)
@@ -174,19 +172,11 @@ class _Column:
         for _ in range(count):
             word = case(self.lettering.word(self.rng, self.script, numbers))
             if self.script == "latin":
-                word = self._punctuate(word)
+                word = punctuate(self.rng, word)
             if x + font.getlength(word) > end:
                 break
             x = self.canvas.write(word, x, self.y, font, ink) + gap
         return x
-
-    def _punctuate(self, word: str) -> str:
-        chance = self.rng.random()
-        if chance < 0.015:
-            return pick(self.rng, MARKS)
-        if chance < 0.035:
-            return pick(self.rng, ("({})", '"{}"', "[{}]")).format(word)
-        return word + pick(self.rng, "..,,,:;?") if chance < 0.16 else word
 
     def _leader(self, start: float, end: float, mark: str, font: FreeTypeFont) -> float:
         marks = mark * int((end - start) / max(font.getlength(mark), 1))

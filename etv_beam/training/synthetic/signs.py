@@ -72,7 +72,9 @@ def _place(rng: Generator, plate: Quads, size: int) -> Array:
     view[0, 0] = rng.uniform(0.6, 1.15)
     view[0, 1], view[1, 0] = rng.normal(0, (0.08, 0.12))
     view[2, 0] = rng.uniform(-0.35, 0.35) / geometry.widths(plate)
-    placed = geometry.affine(random_angle(rng, 0.1), target=rng.uniform(0.1, 0.9, 2) * size)
+    placed = geometry.affine(
+        random_angle(rng, slanted=0.35, sideways=0.1), target=rng.uniform(0.1, 0.9, 2) * size
+    )
     return np.asarray(placed @ view @ geometry.affine(source=plate.mean(axis=0)))
 
 

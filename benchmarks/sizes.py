@@ -1,0 +1,69 @@
+"""The command on small, large and oversized inputs, under a cap on memory: `sizes PDF`.
+
+The PDF is a real one with a text layer and at least 1,000 pages.
+"""
+
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import pikepdf
+from PIL import Image
+
+from benchmarks.load_test import lines
+from benchmarks.measuring import ETV_BEAM, measure
+from etv_beam import Reader
+from tests.drawing import NOTE, draw, layered, pdf, typed
+
+MAX_GB = 6
+A0_POINTS = (3370, 2384)
+
+
+def make_inputs(folder: Path, book: Path) -> None:
+    draw(NOTE).save(folder / "one small image.png")
+    draw(NOTE, 300, (16320, 12240), (9000, 7000)).convert("RGB").save(folder / "200 megapixels.jpg")
+    draw(NOTE, 80, (28087, 19866), (25000, 19000)).convert("1").save(
+        folder / "A0 at 600 DPI.tif", compression="group4", dpi=(600, 600)
+    )
+    (folder / "A0.pdf").write_bytes(
+        pdf(layered(typed(NOTE), lambda c: c.circle(1500, 1200, 900)), size=A0_POINTS)
+    )
+    Image.new("1", (40000, 40000), 1).save(folder / "too many pixels.tif", compression="group4")
+    with (folder / "too many bytes.png").open("wb") as file:
+        file.truncate(3 * 2**30)
+    (folder / "too many pages.pdf").write_bytes(pdf(*[lambda _: None] * 20_001))
+    for count in (10, 100, 1000):
+        with pikepdf.open(book) as source, pikepdf.new() as part:
+            part.pages.extend(source.pages[100 : 100 + count])
+            part.save(folder / f"{count} typed pages.pdf")
+
+
+def seconds_a_page(reader: Reader, path: Path) -> float:
+    next(reader.read(path))
+    started = time.process_time()
+    count = len(list(reader.read(path)))
+    return (time.process_time() - started) / count
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as work:
+        # In another process, as a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as maker:
+            maker.submit(make_inputs, Path(work), Path(sys.argv[1])).result()
+        print(f"import apache_beam: {measure([sys.executable, '-c', 'import apache_beam'])}")
+        for path in sorted(Path(work).iterdir()):
+            output = path.with_suffix(".out")
+            cost = measure([*ETV_BEAM, "extract", path, "--output", output], max_gb=MAX_GB)
+            pages = lines(output, "pages")
+            found = ", text found" * any(b"fresh lemons" in page for page in pages)
+            print(
+                f"{path.name}: {cost}; {len(pages)} pages{found}",
+                flush=True,
+            )
+        layer, ocr = (
+            seconds_a_page(Reader(ocr=m), Path(work, "10 typed pages.pdf"))
+            for m in ("auto", "always")
+        )
+        print(f"a typed page: {layer:.3f} CPU s from its layer, {ocr:.3f} by OCR")

@@ -1,0 +1,1 @@
+"""Trains a line recogniser in Keras, and writes it as a model for Tesseract."""

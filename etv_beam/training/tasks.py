@@ -1,0 +1,83 @@
+"""What differs between training the detector and training the recogniser."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import keras
+
+from etv_beam.arrays import Array
+from etv_beam.detection.network import load_east, widths_of, with_precision
+from etv_beam.evaluation.scores import Tally
+from etv_beam.training.batches import Batches
+from etv_beam.training.datasets import LabelledImage
+from etv_beam.training.losses import LOSSES
+from etv_beam.training.pruning import prune
+from etv_beam.training.reading.batches import LineBatches
+from etv_beam.training.reading.loss import ctc_loss
+from etv_beam.training.reading.network import build_recognizer
+from etv_beam.training.recipe import Recipe
+from etv_beam.training.validation import validate_detector, validate_recognizer
+from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE
+
+PRUNING_BATCHES = 12
+
+
+class BatchSource(Protocol):
+    def __getitem__(self, step: int) -> tuple[Array, dict[str, Array]]: ...
+
+
+class Task(NamedTuple):
+    batches: Callable[[Recipe, Sequence[Sequence[LabelledImage]]], BatchSource]
+    first_model: Callable[[Recipe, BatchSource], keras.Model]
+    with_precision: Callable[[keras.Model, str], keras.Model]
+    losses: Mapping[str, Callable[..., object]]
+    rate_factors: Mapping[str, float]
+    """For the variables whose paths match a pattern."""
+    validate: Callable[[keras.Model, Sequence[LabelledImage]], Tally]
+
+
+def _first_detector(recipe: Recipe, batches: BatchSource) -> keras.Model:
+    if recipe.start == "imagenet":
+        from etv_beam.training.imagenet import east_from_imagenet  # needs the train extra
+
+        model = east_from_imagenet()
+    else:
+        model = load_east(KERAS_FILE if recipe.start == "shipped" else Path(recipe.start))
+    if recipe.widths and recipe.widths != widths_of(model):
+        model = prune(model, recipe.widths, (batches[step][0] for step in range(PRUNING_BATCHES)))
+    return model
+
+
+def _first_recognizer(recipe: Recipe, _: BatchSource) -> keras.Model:
+    model = build_recognizer()
+    if recipe.start != "random":
+        model.load_weights(RECOGNIZER_KERAS_FILE if recipe.start == "shipped" else recipe.start)
+    return model
+
+
+def _recognizer_with_precision(model: keras.Model, precision: str) -> keras.Model:
+    copy = build_recognizer(precision)
+    copy.set_weights(model.get_weights())
+    return copy
+
+
+TASKS = {
+    "detector": Task(
+        Batches,
+        _first_detector,
+        with_precision,
+        LOSSES,
+        # Adam's steps ignore a weight's scale, and the wide layers' weights are the smallest.
+        {"stage.*_(reduce|spatial).*": 0.55, "stage.*_(expand|shortcut).*": 0.15},
+        validate_detector,
+    ),
+    "recognizer": Task(
+        LineBatches,
+        _first_recognizer,
+        _recognizer_with_precision,
+        {"letters": ctc_loss},
+        {},
+        validate_recognizer,
+    ),
+}

@@ -1,0 +1,39 @@
+# Reads a folder into JSON. Run it with:
+#   python -m apache_beam.yaml.main --yaml_pipeline_file=pipelines/extract.yaml \
+#     --jinja_variables='{"input": "samples", "output": "out"}' --runner=FnApiRunner
+pipeline:
+  transforms:
+    - type: Create
+      name: Documents
+      config:
+        elements:
+          - path: {{ input | tojson }}
+
+    - type: ExtractText
+      input: Documents
+      config:
+        field: path
+        lang: eng
+        error_handling:
+          output: failures
+
+    - type: MapToFields
+      name: Texts
+      input: ExtractText
+      config:
+        fields: {source: source, page: page, text: text}
+
+    - type: WriteToJson
+      name: WritePages
+      input: Texts
+      config:
+        path: {{ (output ~ "/pages.json") | tojson }}
+
+    - type: WriteToJson
+      name: WriteFailures
+      input: ExtractText.failures
+      config:
+        path: {{ (output ~ "/failures.json") | tojson }}
+
+providers:
+  - include: ../transforms/provider.yaml

@@ -1,0 +1,44 @@
+"""Ways to run pipelines and commands in tests."""
+
+import json
+import pickle
+import tempfile
+import uuid
+from pathlib import Path
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from etv_beam.pipelines import cli
+
+
+def run(build, *flags):
+    """The elements of each collection that `build(pipeline)` returns, as lists."""
+    with tempfile.TemporaryDirectory() as folder:
+        with beam.Pipeline(options=PipelineOptions(["--runner=FnApiRunner", *flags])) as pipeline:
+            built = build(pipeline)
+            outputs = built if isinstance(built, tuple) else (built,)
+            for index, output in enumerate(outputs):
+                output | f"Keep{index}" >> beam.Map(_keep, f"{folder}/{index}-")
+        kept = [
+            [pickle.loads(file.read_bytes()) for file in Path(folder).glob(f"{index}-*")]
+            for index in range(len(outputs))
+        ]
+    return kept if isinstance(built, tuple) else kept[0]
+
+
+def _keep(element, prefix):
+    Path(f"{prefix}{uuid.uuid4().hex}").write_bytes(pickle.dumps(element))
+
+
+def command(*arguments):
+    try:
+        return cli.main([str(argument) for argument in arguments])
+    except SystemExit as stop:
+        return stop.code
+
+
+def records(folder, prefix="pages"):
+    files = Path(folder).glob(f"{prefix}*.jsonl")
+    found = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    return sorted(found, key=lambda record: (record["source"], record["page"] or 0))

@@ -1,0 +1,223 @@
+"""Each format, through a reader that is not ours."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pikepdf
+import pytest
+import xmlschema
+from hocr_spec import HocrValidator
+from playwright.sync_api import sync_playwright
+
+from etv_beam import Failure, Reader, words_of
+from etv_beam.formats import alto, hocr, layout_json, searchable_pdf, text
+from etv_beam.formats.document import Document, file_stem
+from etv_beam.formats.jsonl import page_from_json, to_json
+from etv_beam.inputs.documents import open_document
+from tests.drawing import NOTE, centre, draw, encode, page_of, pdf, scanned, typed, typeset
+from tests.running import command
+from tests.test_images import stored_with
+from tests.test_pdfs import edited
+
+HOSTILE = '<script>alert("x")</script> &amp; Größe'
+SOURCE = 'in/<b>"a"\x01.tif'
+
+
+@pytest.fixture
+def document():
+    """Its second page failed."""
+    words = typeset("Running head", top=20) + typeset(f"{HOSTILE}\nsecond line\nthird line")
+    pages = [page_of(words, SOURCE, 1, 3), page_of([], SOURCE, 3, 3)]
+    return Document.gather(pages, [Failure(SOURCE, 2, "read", "OSError", "torn <page>")])
+
+
+def pdftotext(data, *options):
+    return subprocess.run(
+        ["pdftotext", *options, "-", "-"], input=data, capture_output=True, check=True
+    ).stdout.decode()
+
+
+def rendered(data):
+    with open_document(data) as opened:
+        return opened.render(1)[0]
+
+
+def test_json_gives_the_record_back(document):
+    assert page_from_json(to_json(document.pages[1])) == document.pages[1]
+
+
+def test_text_marks_pages_and_says_which_is_missing(document):
+    first, second, third = text.render(document).decode().split("\f")
+    assert HOSTILE in first
+    assert (second, third) == ("[Page 2 could not be read: torn <page>]\n", "\n")
+
+
+def test_hocr_is_valid_and_text_stays_text(document, tmp_path):
+    (path := tmp_path / "a.hocr").write_bytes(hocr.render(document))
+    report = HocrValidator("standard").validate(str(path))
+    assert report.is_valid(), report.format("text")
+    root = ElementTree.parse(path)
+    assert [e.text for e in root.iterfind(".//*[@class='ocrx_word']")][2:5] == HOSTILE.split()
+    assert "Page 2" in root.find(".//*[@id='page_2']").get("data-error")
+
+
+def test_alto_keeps_text_as_text_and_marks_a_missing_page(document):
+    root = ElementTree.fromstring(alto.render(document))
+    assert [word.get("CONTENT") for word in root.iterfind(".//{*}String")][2:5] == HOSTILE.split()
+    pages = [(p.get("PHYSICAL_IMG_NR"), p.get("QUALITY")) for p in root.iterfind(".//{*}Page")]
+    assert pages == [("1", None), ("2", "Missing"), ("3", None)]
+
+
+@pytest.mark.skipif(
+    "ALTO_SCHEMA" not in os.environ, reason="set ALTO_SCHEMA to a copy of alto-4-4.xsd"
+)
+def test_alto_follows_its_schema(document):
+    # Lax, as its one import, for links that we do not write, would come from the network.
+    schema = xmlschema.XMLSchema(os.environ["ALTO_SCHEMA"], allow="local", validation="lax")
+    assert not schema.is_valid(alto.render(document).decode().replace("CONTENT", "TEXT"))
+    assert not list(schema.iter_errors(alto.render(document).decode()))
+
+
+def test_layout_has_regions_and_spans_for_each_page(document):
+    first, second, _ = layout_json.load(layout_json.render(document))
+    assert [d["category_id"] for d in first["layout_dets"]] == [2, 1, 15, 15, 15, 15]
+    assert first["layout_dets"][2] == {
+        "category_id": 15,
+        "poly": [50, 20, 170, 20, 170, 40, 50, 40],
+        "score": 0.9,
+        "text": "Running head",
+    }
+    assert (second["page_info"]["page_no"], "torn" in second["error"]) == (1, True)
+
+
+def test_file_names_are_safe_and_never_clash():
+    sources = ["a/scan.pdf", "b/scan.pdf", "a/scan.png", "../..", "x/" + "é" * 300, "c:\\d\\e"]
+    stems = [file_stem(source) for source in sources]
+    assert len(set(stems)) == len(sources)
+    assert all(re.fullmatch(r"[^./\\][^/\\]*", stem) and len(stem.encode()) < 200 for stem in stems)
+
+
+def turned_and_cropped(_, page):
+    page.Rotate, page.CropBox = 90, [10, 60, 290, 195]
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        pytest.param(encode(draw(NOTE), dpi=(200, 200)), id="png"),
+        *(pytest.param(stored_with(n, "JPEG", draw(NOTE)), id=f"exif {n}") for n in range(2, 9)),
+        pytest.param(edited(pdf(scanned(NOTE)), turned_and_cropped), id="pdf"),
+    ],
+)
+def test_a_searchable_pdf_has_each_word_over_its_ink(reader, original):
+    data = searchable_pdf.render(Document.gather(reader.read(original)), original)
+    assert pdftotext(data).split() == NOTE.split()
+    [seen] = Reader(ocr="always").read(data)
+    boxes = re.findall(
+        r'<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"',
+        pdftotext(data, "-bbox", "-cropbox"),
+    )
+    centres = np.array(boxes, float).reshape(-1, 2, 2).mean(axis=1) * 200 / 72
+    assert centres == pytest.approx(np.array([centre(word) for word in words_of(seen)]), abs=9)
+
+
+def test_a_searchable_pdf_looks_the_same_and_repeats_no_typed_word(reader):
+    original = pdf(scanned(NOTE), typed("Typed already"))
+    data = searchable_pdf.render(Document.gather(reader.read(original)), original)
+    assert (rendered(data) == rendered(original)).all()
+    assert pdftotext(data).split() == [*NOTE.split(), "Typed", "already"]
+
+
+def test_a_searchable_pdf_holds_any_script_and_notes_a_missing_page():
+    blank = draw("", canvas=(1000, 1000))
+    original = encode(blank, "TIFF", save_all=True, append_images=[blank])
+    document = Document.gather([page_of(typeset("Größe Привет 漢字\nשלום"), page_count=2)])
+    data = searchable_pdf.render(document, original)
+    assert re.findall(r"\w+", pdftotext(data)) == ["Größe", "Привет", "漢字", "שלום"]
+    with pikepdf.open(io.BytesIO(data)) as opened:
+        assert str(opened.pages[1].Annots[0].Contents) == "Page 2 could not be read"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_report_in_a_browser(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    draw(NOTE).save(folder / "note #1.png")
+    (folder / "<img src=x onerror=alert(1)>.pdf").write_bytes(
+        pdf(typed("</p><script>alert(1)</script>"))
+    )
+    (folder / "<i>bad.png").write_bytes(b"")
+    assert command("extract", folder, "--output", tmp_path / "out", "--format", "html") == 1
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        problems = []
+        for event in ("dialog", "pageerror", "requestfailed"):
+            page.on(event, lambda problem: problems.append(problem))
+        page.goto((tmp_path / "out" / "report.html").as_uri())
+        assert "<i>bad.png" in page.inner_text("table")
+        assert page.inner_text("section p") == "</p><script>alert(1)</script>"
+        page.fill("input", "FRESH lemons")
+        assert page.inner_text("output") == "1 of 2 pages"
+        assert page.locator("section:visible polygon.hit").count() == 2
+        page.wait_for_function(
+            "() => document.querySelector('section:not([hidden]) img').naturalWidth == 560"
+        )
+        assert not problems
+
+
+def span(poly, text=""):
+    left, top, right, bottom = poly
+    return {
+        "category_id": 15,
+        "poly": [left, top, right, top, right, bottom, left, bottom],
+        "score": 1.0,
+        "text": text,
+    }
+
+
+def test_enrich_fills_empty_spans_and_keeps_the_rest(note, tmp_path):
+    formula = {"category_id": 13, "poly": [0] * 8, "latex": "a\nb", "mine": [None, 1e-9]}
+    # At twice the image's size.
+    spans = [
+        span((70, 75, 700, 150)),
+        span((70, 160, 900, 230), "as it was"),
+        span((70, 360, 900, 430)),
+    ]
+    layout = [
+        {
+            "layout_dets": [formula, *spans],
+            "page_info": {"page_no": 0, "width": 1120, "height": 440},
+        }
+    ]
+    (path := tmp_path / "layout.json").write_text(
+        json.dumps(layout).replace("\\n", "\n"), "utf-8-sig"
+    )
+    assert command("enrich", path, note, "--output", tmp_path / "filled.json") == 0
+    spans[0]["text"] = "Invoice number 7730"
+    assert json.loads((tmp_path / "filled.json").read_text()) == layout
+
+
+@pytest.mark.parametrize(
+    ("info", "message"),
+    [
+        ({"page_no": 1}, "has page_no 1"),
+        ({"height": 900}, "not the same page"),
+        ({"width": "wide"}, "needs page_info"),
+    ],
+)
+def test_enrich_refuses_a_layout_of_something_else(note, tmp_path, capsys, info, message):
+    layout = [
+        {
+            "layout_dets": [span((0, 0, 9, 9))],
+            "page_info": {"page_no": 0, "width": 560, "height": 220} | info,
+        }
+    ]
+    (path := tmp_path / "layout.json").write_text(json.dumps(layout))
+    assert command("enrich", path, note, "--output", tmp_path / "filled.json") == 1
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "filled.json").exists()

@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from etv_beam import geometry
+from etv_beam.training.datasets import load_folder
+from etv_beam.training.labels import Label
+from etv_beam.training.line_splitting import split_line
+from tests.drawing import draw
+
+BOX = [[10, 20], [110, 20], [110, 40], [10, 40]]
+QUAD = "10,20,110,20,110,40,10,40"
+
+
+def labels_in(folder, name, content):
+    Image.new("L", (8, 8)).save(folder / "a.jpg")
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    [image] = load_folder(folder)
+    return image.labels
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("gt_a.txt", f"\ufeff{QUAD},1,000\r\n\r\n", "1,000"),
+        ("a.csv", f"{QUAD},TOTAL DUE\n", "TOTAL DUE"),
+        ("a.jpg.txt", "10,20,60,20,110,20,110,40,60,40,10,40,2027\n", "2027"),
+        ("a.gt", "0 0 10 20 100 20 0.0\n", ""),
+        (
+            "a.json",
+            json.dumps({"form": [{"words": [{"box": [10, 20, 110, 40], "text": "To:"}]}]}),
+            "To:",
+        ),
+    ],
+)
+def test_each_format_gives_the_same_quad(tmp_path, name, content, text):
+    [label] = labels_in(tmp_path, name, content)
+    assert label.quad == pytest.approx(np.array(BOX), abs=1e-3)
+    assert (label.text, label.ignored) == (text, False)
+
+
+def test_unreadable_words_are_ignored(tmp_path):
+    assert labels_in(tmp_path, "gt_a.txt", f"{QUAD},###")[0].ignored
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("gt_a.txt", f"{QUAD},ok\n1;2;3", r"gt_a.txt, line 2: expected x1,y1"),
+        ("gt_a.txt", f"{QUAD},ok".encode("utf-16"), "not UTF-8"),
+        ("other.txt", "", "a.jpg has no label file"),
+    ],
+)
+def test_bad_labels_are_refused_by_name(tmp_path, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        labels_in(tmp_path, name, content)
+
+
+def test_a_printed_line_is_split_at_its_spaces():
+    pixels = np.asarray(draw("CASH  TOTAL", at=(10, 10)).convert("RGB"))
+    first, second = split_line(pixels, Label(geometry.box_quads(8, 10, 200, 42), "CASH TOTAL"))
+    assert (first.text, second.text) == ("CASH", "TOTAL")
+    assert 85 < first.quad[1, 0] < second.quad[0, 0] < 108

@@ -1,0 +1,82 @@
+import io
+
+import pikepdf
+import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
+
+from etv_beam import DocumentError, Reader, words_of
+from etv_beam.errors import Origin
+from tests.drawing import NOTE, centre, layered, pdf, scanned, text_of, typed
+
+
+def origins(reader, data):
+    return {word.origin for page in reader.read(data) for word in words_of(page)}
+
+
+def edited(data, change):
+    with pikepdf.open(io.BytesIO(data)) as document:
+        change(document, document.pages[0])
+        document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_text_layer_is_used_unless_ocr_is_always(reader):
+    data = pdf(typed(NOTE))
+    assert (text_of(reader, data), origins(reader, data)) == (NOTE, {"text_layer"})
+    always = Reader(ocr="always")
+    assert (text_of(always, data), origins(always, data)) == (NOTE, {"ocr"})
+
+
+def test_a_page_of_text_and_rules_leaves_no_pixels_to_read(reader):
+    data = pdf(layered(typed(NOTE), lambda canvas: canvas.grid([20, 200, 280], [100, 127, 170])))
+    [origin] = reader.pages_of(data, Origin("table"))
+    assert reader.loader(data, origin).pixels is None
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_layer_boxes_match_the_ink_under_any_rotation_and_crop_box(reader, rotation):
+    def change(_, page):
+        page.Rotate, page.CropBox = rotation, [15, 90, 250, 185]
+
+    data = edited(pdf(layered(typed(NOTE), typed("Outside", at=(30, 30)))), change)
+    [layer], [seen] = reader.read(data), Reader(ocr="always").read(data)
+    assert layer.text == seen.text == NOTE
+    assert layer.rotation == pytest.approx(rotation, abs=0.5)
+    for ours, theirs in zip(words_of(layer), words_of(seen), strict=True):
+        assert centre(ours) == pytest.approx(centre(theirs), abs=7)
+
+
+def test_text_in_an_image_is_read_beside_the_layer(reader):
+    data = pdf(layered(scanned(NOTE), typed("Copy", at=(30, 40))))
+    assert text_of(reader, data) == f"{NOTE}\n\nCopy"
+    assert origins(reader, data) == {"ocr", "text_layer"}
+
+
+@pytest.mark.parametrize(
+    "paint",
+    [
+        pytest.param(layered(scanned(NOTE), typed("stale words", mode=3)), id="invisible"),
+        pytest.param(layered(typed("buried words"), scanned(NOTE)), id="under the scan"),
+        pytest.param(layered(scanned(NOTE), typed("white words", (30, 40), colour=1)), id="white"),
+    ],
+)
+def test_a_hidden_layer_neither_shows_nor_hides_the_scan(reader, paint):
+    assert text_of(reader, pdf(paint)) == NOTE
+
+
+@pytest.mark.parametrize(
+    "first", ["0024", "00a1", "e000"], ids=["shifted", "mojibake", "private use"]
+)
+def test_a_garbled_layer_gives_way_to_ocr(reader, first):
+    def garble(document, page):
+        ranges = f"2 beginbfrange <20> <20> <0020> <21> <7a> <{first}> endbfrange"
+        for font in page.Resources.Font.values():
+            font.ToUnicode = document.make_stream(f"begincmap {ranges} endcmap".encode())
+
+    assert text_of(reader, edited(pdf(typed(NOTE)), garble)) == NOTE
+
+
+def test_an_owner_password_is_no_obstacle_but_a_user_password_is_named(reader):
+    assert text_of(reader, pdf(typed(NOTE), encrypt=StandardEncryption("", "owner"))) == NOTE
+    with pytest.raises(DocumentError, match="needs a password"):
+        text_of(reader, pdf(typed(NOTE), encrypt="secret"))
