@@ -5,12 +5,17 @@ import numpy as np
 
 from etv_beam.arrays import Pixels
 
+FLAT_RANGE = 12
 PAPER_SHADES = 48
 MIN_PAPER_SHARE = 0.6
 
 
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def is_flat(pixels: Pixels) -> bool:
+    return bool(np.ptp(pixels) <= FLAT_RANGE)
 
 
 def border_shade(pixels: Pixels) -> float:
@@ -20,11 +25,12 @@ def border_shade(pixels: Pixels) -> float:
 
 def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
     """A mask of the edges that might be letters: all but those of level and upright rules."""
-    edges = cv2.morphologyEx(grey(pixels), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    shades = grey(pixels)
+    edges = cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     strong, faint = ((edges > limit).view(np.uint8) for limit in (min_contrast, min_contrast // 2))
     # A line of small letters is a bar of edges too, but unlike a rule it varies along its length.
     for shape in ((1, 3), (3, 1)):
-        varies = cv2.morphologyEx(grey(pixels), cv2.MORPH_GRADIENT, np.ones(shape, np.uint8))
+        varies = cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(shape, np.uint8))
         steady = faint & (varies < min_contrast // 2)
         run = np.ones([rule_length if side > 1 else 1 for side in shape], np.uint8)
         rules = cv2.morphologyEx(steady, cv2.MORPH_OPEN, run)

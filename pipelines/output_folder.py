@@ -4,6 +4,7 @@ import glob
 import json
 import os
 import re
+import time
 from typing import Any
 
 from apache_beam.io.filesystem import FileMetadata
@@ -91,10 +92,9 @@ class OutputFolder:
         for file in done:
             for source in {json.loads(line)["source"] for line in storage.read_lines(file.path)}:
                 system = FileSystems.get_filesystem(source)
-                if (
-                    system.exists(source)
-                    and system.last_updated(source) > file.last_updated_in_seconds
-                ):
+                changed = system.last_updated(source) if system.exists(source) else 0
+                # A time in the future comes from a wrong clock, not from a change.
+                if file.last_updated_in_seconds < changed <= time.time():
                     raise ValueError(f"{source} has changed since it was read: pass --overwrite")
 
     def _matching(self, pattern: str) -> list[FileMetadata]:

@@ -101,7 +101,7 @@ def test_resume_refuses_to_mix_runs(folder, note, out, capsys):
     command("extract", folder, "--output", out)
     assert command("extract", note, "--output", out, "--resume") == 2
     assert command("extract", folder, "--output", out, "--resume", "--lang", "deu") == 2
-    os.utime(folder / "a" / "same.pdf", (time.time() + 60,) * 2)
+    os.utime(folder / "a" / "same.pdf")
     assert command("extract", folder, "--output", out, "--resume") == 2
     errors = capsys.readouterr().err
     assert all(cause in errors for cause in ("first run's inputs", "lang was 'eng'", "has changed"))

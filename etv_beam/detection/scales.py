@@ -5,18 +5,20 @@ import math
 import cv2
 import numpy as np
 
-from etv_beam import geometry
-from etv_beam.arrays import Pixels
+from etv_beam import geometry, time_limit
+from etv_beam.arrays import Pixels, Quads
 from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.runtimes import Network
 from etv_beam.detection.view import Tile, View
-from etv_beam.shades import detail
+from etv_beam.shades import detail, is_flat
 
 FIRST_PASS_PIXELS = 1_250_000
 """A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
 
 # Sizes are a word's short side, in pixels of the view.
-SMALL_WORD = 10.5
+SMALL_PRINT = 10.5
+"""A page whose usual word is smaller gets a closer look."""
+SMALL_WORD = 8
 LARGE_WORD = 100
 
 COARSER, FINER = 4.0, 2.0
@@ -24,7 +26,7 @@ SURE_SCORE = 0.9
 
 PROBES = 2
 PROBE_SIDE = 384
-MIN_DETAIL = 30
+MIN_DETAIL = 100
 """Edge pixels in a tile, fewer than the smallest legible word has."""
 
 
@@ -43,6 +45,8 @@ def add_large_words(
         legible = boxes.take(boxes.sizes * scale < LARGE_WORD / 2)
         large = large.take(geometry.covered_share(large.quads, legible.quads) < 0.2)
         boxes = boxes.take(geometry.covered_share(boxes.quads, large.quads) < 0.5).join(large)
+        if len(boxes.scores) and not len(large.scores):
+            break
         scale /= COARSER
     return boxes
 
@@ -54,16 +58,17 @@ def add_small_words(
 
     The most detailed tiles are tried first. If they hold no new word, the detail is a picture.
     """
-    is_tiny_print = len(boxes.scores) > 0 and np.median(boxes.sizes) < SMALL_WORD
-    finest = FINER if is_tiny_print else 1.0
-    while scale < finest / 1.2:
-        settled = boxes.take(boxes.sizes * scale >= SMALL_WORD)
+    finest = FINER if _is_small_print(boxes, 1.0) else 1.0
+    while scale < finest / 1.5:
+        least = SMALL_PRINT if _is_small_print(boxes, scale) else SMALL_WORD
+        settled = boxes.take(boxes.sizes * scale >= least)
         scale = min(scale * FINER, finest)
         view = View(pixels, scale, angle)
-        amounts = {tile: _unexplained(view, tile, settled) for tile in view.tiles(PROBE_SIDE)}
+        explained = geometry.grow(settled.quads, 0.3 * settled.sizes, 0.3 * settled.sizes)
+        amounts = {tile: _unexplained(view, tile, explained) for tile in view.tiles(PROBE_SIDE)}
         tiles = sorted((t for t in amounts if amounts[t] > MIN_DETAIL), key=lambda t: -amounts[t])
-        probes = (view.detect(network, SURE_SCORE, [tile]) for tile in tiles[:PROBES])
-        if any(len(_beside(probe, settled).scores) for probe in probes):
+        probes = (_beside(view.detect(network, SURE_SCORE, [t]), settled) for t in tiles[:PROBES])
+        if any((geometry.areas(new.quads) > 1.5 * new.sizes**2).any() for new in probes):
             # Large tiles waste less on context.
             is_widespread = len(tiles) > 0.6 * len(amounts)
             found = _beside(
@@ -73,10 +78,16 @@ def add_small_words(
     return boxes
 
 
-def _unexplained(view: View, tile: Tile, words: Boxes) -> int:
-    mask = detail(view.render(tile), rule_length=33)
-    margin = 0.25 * words.sizes
-    quads = view.place(geometry.grow(words.quads, margin, margin), tile)
+def _is_small_print(boxes: Boxes, scale: float) -> bool:
+    return len(boxes.scores) > 0 and bool(np.median(boxes.sizes) * scale < SMALL_PRINT)
+
+
+def _unexplained(view: View, tile: Tile, explained: Quads) -> int:
+    time_limit.check()
+    pixels = view.render(tile)
+    if is_flat(pixels):
+        return 0
+    mask, quads = detail(pixels, rule_length=33), view.place(explained, tile)
     is_near = ((quads.max(axis=1) > 0) & (quads.min(axis=1) < mask.shape[::-1])).all(axis=1)
     for quad in quads[is_near].round().astype(np.int32):
         cv2.fillConvexPoly(mask, quad, 0)

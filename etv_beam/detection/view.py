@@ -12,7 +12,7 @@ from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import CHANNELS, SIDE_MULTIPLE, STRIDE, TextMaps
 from etv_beam.detection.runtimes import Network
-from etv_beam.shades import border_shade
+from etv_beam.shades import border_shade, is_flat
 
 TILE_PIXELS = 1_500_000
 """A larger view is tiled, which bounds the network's memory."""
@@ -21,7 +21,6 @@ CONTEXT = 64
 SMALL_SIDE = 256
 MARGIN = 16
 """Around a view with a small side, which may be cropped right to its letters."""
-FLAT_RANGE = 12
 
 
 class Tile(NamedTuple):
@@ -83,7 +82,7 @@ class View:
                 min(tile.bottom + CONTEXT, self.height),
             )
             pixels = self.render(seen)
-            if np.ptp(pixels) > FLAT_RANGE:
+            if not is_flat(pixels):
                 rgb = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
                 for whole, part in zip(maps, network(rgb), strict=True):
                     whole[_cells(tile, left, top)] = part[_cells(tile, seen.left, seen.top)]

@@ -9,7 +9,6 @@ from difflib import SequenceMatcher
 from typing import Literal, TypeAlias, get_args
 
 import cv2
-import numpy as np
 
 from etv_beam import geometry
 from etv_beam.arrays import Pixels, Quads
@@ -22,7 +21,7 @@ from etv_beam.page import Word
 from etv_beam.page_image import PageImage
 from etv_beam.recognition.crops import Crop
 from etv_beam.recognition.recognizer import Recognizer, mean_confidence
-from etv_beam.shades import detail
+from etv_beam.shades import detail, is_flat
 
 OcrMode: TypeAlias = Literal["auto", "always"]
 
@@ -67,7 +66,7 @@ def _with_layer(page: PdfPage, origin: Origin, recognizer: Recognizer) -> PageIm
     if len(trusted) < len(visible):
         hide_text(page, False)
         pixels = page.render()
-    elif np.ptp(bare) and cv2.countNonZero(detail(bare, rule_length=15)) > MIN_DETAIL:
+    elif not is_flat(bare) and cv2.countNonZero(detail(bare, rule_length=15)) > MIN_DETAIL:
         pixels = page.render()
     layer = (Word(w.text, geometry.flatten(w.quad), 1.0, origin="text_layer") for w in trusted)
     return PageImage(origin, page.width, page.height, pixels, page.dpi, tuple(layer))

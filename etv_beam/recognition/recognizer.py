@@ -16,7 +16,11 @@ class Reading(NamedTuple):
 
 @runtime_checkable
 class Recognizer(Protocol):
-    """Is pickled into the job and called from many threads, so it loads its engine on first use."""
+    """Is pickled into the job and called from many threads, so it loads its engine on first use.
+
+    One whose every call starts a process or a request can set `is_slow_to_call = True`, and is
+    then not asked for second tries.
+    """
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         """The words in each crop, in reading order."""

@@ -88,6 +88,8 @@ class Tesseract(_BackEnd):
 class Pytesseract(_BackEnd):
     """The `tesseract` command, started once for all the strips, as the pages of one TIFF."""
 
+    is_slow_to_call = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if not shutil.which("tesseract"):

@@ -18,7 +18,9 @@ from etv_beam.shades import is_print
 MIN_CONFIDENCE = 0.3
 """In a scene, a less sure reading is nearly always wrong, and the word's text stays empty."""
 MIN_UNBOXED_CONFIDENCE = 0.7
-UPRIGHT_CONFIDENCE = 0.75
+RETRY_CONFIDENCE = 0.85
+RETRY_MARGIN = 0.0
+MIN_FLIPPED_CONFIDENCE = 0.6
 FLIP_SAMPLES = 3
 FLIP_MARGIN = 0.15
 MAX_WORD_GAP = 1.6
@@ -36,51 +38,55 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
     runs = chain(boxes.quads, MAX_WORD_GAP) if on_paper else np.arange(len(boxes.scores))[:, None]
     strips = [boxes.take(run) for run in runs]
     crops = [Crop(pixels, outline(strip.quads), on_paper) for strip in strips]
-    results = recognizer.read(crops)
-    if _is_upside_down(crops, results, recognizer):
+    # Up and down look alike to the detector, so the longest few are also read turned over.
+    longest = np.argsort([-geometry.widths(crop.quad) for crop in crops])[:FLIP_SAMPLES]
+    results = recognizer.read([*crops, *(_flipped(crops[at]) for at in longest)])
+    results, turned_over = results[: len(crops)], results[len(crops) :]
+    as_is, flipped = (
+        np.mean([*map(mean_confidence, r)]) for r in ([results[at] for at in longest], turned_over)
+    )
+    if flipped > max(as_is + FLIP_MARGIN, MIN_FLIPPED_CONFIDENCE):
         strips = [s._replace(quads=geometry.turn(s.quads, 2)).take(np.s_[::-1]) for s in strips]
         crops = [_flipped(crop) for crop in crops]
         results = recognizer.read(crops)
-    if on_paper:
-        lines = zip(strips, crops, results, strict=True)
+    if not on_paper:
         return [
-            word for strip, crop, readings in lines for word in _place(readings, strip, crop.quad)
+            _word(_as_one(r), s.quads[0], s.scores[0]) for s, r in zip(strips, results, strict=True)
         ]
-    return [
-        _word(_as_one(r), s.quads[0], s.scores[0]) for s, r in zip(strips, results, strict=True)
-    ]
+    lines = zip(strips, crops, results, strict=True)
+    words = [word for strip, crop, readings in lines for word in _place(readings, strip, crop.quad)]
+    return (
+        words
+        if getattr(recognizer, "is_slow_to_call", False)
+        else _retry(pixels, words, recognizer)
+    )
 
 
-def _is_upside_down(
-    crops: list[Crop], results: list[list[Reading]], recognizer: Recognizer
-) -> bool:
-    """Up and down look alike to the detector. If a page reads badly, try some of it turned over."""
-    if (
-        mean_confidence([reading for readings in results for reading in readings])
-        > UPRIGHT_CONFIDENCE
-    ):
-        return False
-    quads = np.array([crop.quad for crop in crops])
-    largest = np.argsort(-geometry.widths(quads))[:FLIP_SAMPLES]
-    as_is = np.mean([mean_confidence(results[index]) for index in largest])
-    if as_is > UPRIGHT_CONFIDENCE:
-        return False
-    flipped = recognizer.read([_flipped(crops[index]) for index in largest])
-    return bool(np.mean([*map(mean_confidence, flipped)]) > max(as_is + FLIP_MARGIN, 0.6))
+def _retry(pixels: Pixels, words: list[Word], recognizer: Recognizer) -> list[Word]:
+    """Read each doubtful word again, alone and as if in a scene, and keep the surer reading."""
+    doubtful = [at for at, word in enumerate(words) if word.confidence < RETRY_CONFIDENCE]
+    crops = [Crop(pixels, quad) for quad in geometry.unflatten(words[at].quad for at in doubtful)]
+    words = list(words)
+    for at, reading in zip(doubtful, map(_as_one, recognizer.read(crops)), strict=True):
+        if reading.confidence > words[at].confidence + RETRY_MARGIN:
+            words[at] = words[at]._replace(
+                text=reading.text, confidence=round(reading.confidence, 3)
+            )
+    return words
 
 
 def _flipped(crop: Crop) -> Crop:
     return crop._replace(quad=geometry.turn(crop.quad, 2))
 
 
+def _joined(readings: Sequence[Reading]) -> Reading:
+    return Reading("".join(reading.text for reading in readings), mean_confidence(readings))
+
+
 def _as_one(readings: Sequence[Reading]) -> Reading:
-    readings = [reading for reading in readings if any(map(str.isalnum, reading.text))]
-    confidence = mean_confidence(readings)
-    return (
-        Reading("".join(r.text for r in readings), confidence)
-        if confidence >= MIN_CONFIDENCE
-        else UNREAD
-    )
+    """The reading of a lone word, without the marks that its surroundings gave."""
+    word = _joined([reading for reading in readings if any(map(str.isalnum, reading.text))])
+    return word if word.confidence >= MIN_CONFIDENCE else UNREAD
 
 
 def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[Word]:
@@ -94,20 +100,23 @@ def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[W
     for words, own in align([r.text for r in readings], (highs - lows)[:, 0].tolist()):
         near = list(own) or [min(own.start, len(level) - 1)]
         score = boxes.scores[near].mean()
-        if len(own) == 1 and len(words) <= 1:
-            yield _word(readings[words.start] if words else UNREAD, boxes.quads[own.start], score)
-        elif own or readings[words.start].confidence > MIN_UNBOXED_CONFIDENCE:
+        parts = readings[words.start : words.stop]
+        # Tesseract breaks up amounts and codes, which the detector saw as one word.
+        is_one_word = len(parts) <= 1 or all(any(map(str.isdigit, part.text)) for part in parts)
+        if len(own) == 1 and is_one_word:
+            yield _word(_joined(parts), boxes.quads[own.start], score)
+        elif own or parts[0].confidence > MIN_UNBOXED_CONFIDENCE:
             (left, top), (right, bottom) = lows[near].min(axis=0), highs[near].max(axis=0)
             if not own:
                 middle, half = gaps[own.start].mean(), max(np.diff(gaps[own.start])[0] / 3, 1)
                 left, right = middle - half, middle + half
-            ends = np.cumsum([0, *(len(readings[at].text) + 1 for at in words)])
+            ends = np.cumsum([0, *(len(part.text) + 1 for part in parts)])
             pitch = (right - left) / (ends[-1] - 1)
             quads = geometry.box_quads(
                 left + pitch * ends[:-1], top, left + pitch * (ends[1:] - 1), bottom
             )
-            for at, quad in zip(words, geometry.rotate(quads, angle), strict=True):
-                yield _word(readings[at], quad, score)
+            for part, quad in zip(parts, geometry.rotate(quads, angle), strict=True):
+                yield _word(part, quad, score)
 
 
 def _word(reading: Reading, quad: Quads, score: float) -> Word:
