@@ -26,6 +26,7 @@ def labels_in(folder, name, content):
     [
         ("gt_a.txt", f"\ufeff{QUAD},1,000\r\n\r\n", "1,000"),
         ("a.csv", f"{QUAD},TOTAL DUE\n", "TOTAL DUE"),
+        ("a.csv", f'{QUAD},"DUE, NET"\n,,,,,,,,\n', "DUE, NET"),
         ("a.jpg.txt", "10,20,60,20,110,20,110,40,60,40,10,40,2027\n", "2027"),
         ("a.gt", "0 0 10 20 100 20 0.0\n", ""),
         (
@@ -48,7 +49,8 @@ def test_unreadable_words_are_ignored(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("gt_a.txt", f"{QUAD},ok\n1;2;3", r"gt_a.txt, line 2: expected x1,y1"),
+        ("gt_a.txt", f"{QUAD},ok\n1;2;3", r"gt_a.txt, line 2: expected the fields .x1,y1"),
+        ("gt_a.txt", f"nan{QUAD[2:]},ok", "line 1"),
         ("gt_a.txt", f"{QUAD},ok".encode("utf-16"), "not UTF-8"),
         ("other.txt", "", "a.jpg has no label file"),
     ],

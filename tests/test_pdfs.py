@@ -27,6 +27,18 @@ def test_a_text_layer_is_used_unless_ocr_is_always(reader):
     assert (text_of(always, data), origins(always, data)) == (NOTE, {"ocr"})
 
 
+def test_letter_spacing_parts_words_only_where_it_stands_out(reader):
+    def paint(canvas):
+        canvas.drawString(30, 150, "WIDE TITLE", charSpace=3)
+        line = canvas.beginText(30, 120)
+        for spacing, letters in ((0, "nam"), (3.3, "ea"), (0, "number")):
+            line.setCharSpace(spacing)
+            line.textOut(letters)
+        canvas.drawText(line)
+
+    assert text_of(reader, pdf(paint)).split() == ["WIDE", "TITLE", "name", "a", "number"]
+
+
 def test_a_page_of_text_and_rules_leaves_no_pixels_to_read(reader):
     data = pdf(layered(typed(NOTE), lambda canvas: canvas.grid([20, 200, 280], [100, 127, 170])))
     [origin] = reader.pages_of(data, Origin("table"))

@@ -85,6 +85,14 @@ def test_text_of_any_size(reader, text, size, canvas, at):
     assert text_of(reader, encode(draw(text, size, canvas, at))) == text
 
 
+def test_a_photo_of_a_page_in_uneven_light(reader):
+    text = "When the tide turns, the boats\n"
+    text += "come home (all but one of them)\nand the harbour falls quiet."
+    light = np.linspace(0.35, 1, 640) * np.linspace(0.7, 1, 240)[:, None]
+    photo = Image.fromarray((np.asarray(draw(text, canvas=(640, 240))) * light).astype(np.uint8))
+    assert text_of(reader, encode(photo, "JPEG")) == text
+
+
 def test_a_crop_that_touches_its_letters(reader):
     image = draw("Total 9035")
     assert text_of(reader, encode(image.crop(ImageOps.invert(image).getbbox()))) == "Total 9035"

@@ -41,7 +41,7 @@ def load(data: bytes) -> Layout:
             case {
                 "layout_dets": [*detections],
                 "page_info": {
-                    "page_no": int(),
+                    "page_no": int() | float(),
                     "width": int() | float(),
                     "height": int() | float(),
                 },
@@ -60,7 +60,7 @@ def dump(layout: Layout) -> bytes:
 
 def _is_detection(detection: object) -> bool:
     match detection:
-        case {"category_id": int(), "poly": [*poly]}:
+        case {"category_id": int() | float(), "poly": [*poly]}:
             return len(poly) == 8 and all(isinstance(number, int | float) for number in poly)
     return False
 

@@ -37,7 +37,7 @@ def section(page: Page, image: str | None) -> str:
     root = Element("section")
     heading = add(root, "h2", page.source)
     add(heading, "small", f"page {page.page} of {page.page_count}")
-    figure = add(root, "figure", style=f"aspect-ratio:{page.width}/{page.height}")
+    figure = add(root, "figure", style=f"--shape:{page.width / page.height:.5f}")
     if image:
         add(figure, "img", src=image, alt="", loading="lazy")
     drawing = add(figure, "svg", viewBox=f"0 0 {page.width} {page.height}")

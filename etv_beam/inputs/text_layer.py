@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from numpy.lib.stride_tricks import sliding_window_view
 
 from etv_beam import geometry
 from etv_beam.arrays import Array, Quads
@@ -19,8 +20,9 @@ HYPHEN_MARKS = {0x2: "-", 0xFFFE: "-", 0xAD: "-"}
 """What PDFium and typesetters put for a hyphen at the end of a line."""
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 UNKNOWN = "\ufffd"
-MAX_LETTER_GAP = 0.6
-"""In heights. A wider gap ends a word even if the PDF has no space there."""
+# In letter heights. Many PDFs leave a gap between words but no space character.
+MIN_SPACE = 0.15
+MAX_TRACKING = 0.5
 
 
 class LayerWord(NamedTuple):
@@ -62,10 +64,14 @@ def _characters(text: pdfium.PdfTextPage) -> tuple[list[str], Array]:
 
 
 def _spans(letters: list[str], boxes: Array) -> Iterator[range]:
-    before, after = boxes[:-1], boxes[1:]
-    gaps = np.maximum(after[:, :2] - before[:, 2:], before[:, :2] - after[:, 2:]).max(axis=1)
-    sizes = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
-    is_apart = [False, *(gaps > MAX_LETTER_GAP * np.maximum(sizes[:-1], sizes[1:])).tolist(), True]
+    if not letters:
+        return
+    before = np.roll(boxes, 1, axis=0)
+    sizes = np.maximum(boxes[:, 2:] - boxes[:, :2], before[:, 2:] - before[:, :2]).max(axis=1)
+    gaps = np.maximum(boxes[:, :2] - before[:, 2:], before[:, :2] - boxes[:, 2:]).max(axis=1)
+    nearby = sliding_window_view(np.pad(gaps, 3, mode="reflect"), 7)
+    tracking = np.clip(np.median(nearby, axis=1), 0, MAX_TRACKING * sizes)
+    is_apart = [*(gaps - tracking > MIN_SPACE * sizes).tolist(), True]
     start = 0
     for index, letter in enumerate([*letters, " "]):
         if letter.isspace() or is_apart[index]:

@@ -33,14 +33,13 @@ def chain(quads: Quads, max_gap: float) -> list[Array]:
     gaps = along - (widths[a] + widths[b]) / 2
     fits = (
         (along > 0)
-        & (gaps > -taller)
         & (np.abs(rise) < MAX_RISE * taller)
         & (taller < MAX_HEIGHT_RATIO * shorter)
         & (np.cos(angles[a] - angles[b]) > math.cos(MAX_BEND))
     )
     runs = {index: [index] for index in range(len(quads))}
     by_start, by_end = dict(runs), dict(runs)
-    order = np.flatnonzero(fits)[np.argsort((gaps + np.abs(rise))[fits])]
+    order = np.flatnonzero(fits)[np.argsort((np.abs(gaps) + np.abs(rise))[fits])]
     for before, after in zip(a[order].tolist(), b[order].tolist(), strict=True):
         if before in by_end and after in by_start and by_end[before] is not by_start[after]:
             run = by_end.pop(before)

@@ -26,6 +26,8 @@ from etv_beam.weights import TRAINEDDATA_FILE
 # Page segmentation modes. The first finds the baseline itself, which needs clean print.
 ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
+OUR_MODEL = TRAINEDDATA_FILE.stem
+"""A language whose name starts so is a model from our trainer, and gets the strips it knows."""
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
 VARIABLES = {"invert_threshold": "0", "tessedit_do_invert": "0", "debug_file": os.devnull}
 
@@ -49,10 +51,11 @@ class _BackEnd(ABC):
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         results = []
         for on_paper, alike in groupby(crops, lambda crop: crop.is_print):
-            if os.environ.get("OWN") or (
-                self.lang == "eng" and not on_paper and not os.environ.get("STOCK")
-            ):
-                model = Model(TRAINEDDATA_FILE.parent, TRAINEDDATA_FILE.stem, RAW_LINE)
+            if self.lang.startswith(OUR_MODEL):
+                model = Model(languages.tessdata(), self.lang, RAW_LINE)
+                strips = [crop.with_context() for crop in alike]
+            elif self.lang == "eng" and not on_paper:
+                model = Model(TRAINEDDATA_FILE.parent, OUR_MODEL, RAW_LINE)
                 strips = [crop.with_context() for crop in alike]
             elif on_paper:
                 model = Model(languages.tessdata(), self.lang, ONE_LINE)

@@ -7,6 +7,7 @@ import numpy as np
 from etv_beam import geometry
 from etv_beam.arrays import Pixels, Quads
 from etv_beam.detection.boxes import Boxes
+from etv_beam.detection.suppression import survivors
 from etv_beam.layout import scripts
 from etv_beam.layout.runs import chain, outline
 from etv_beam.page import Word
@@ -24,6 +25,7 @@ MIN_FLIPPED_CONFIDENCE = 0.6
 FLIP_SAMPLES = 3
 FLIP_MARGIN = 0.15
 MAX_WORD_GAP = 1.6
+PROSE_RUN = 4
 UNREAD = Reading("", 0.0)
 
 
@@ -34,10 +36,20 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
     """
     if recognizer is None or not len(boxes.scores):
         return [_word(UNREAD, *box) for box in zip(boxes.quads, boxes.scores, strict=True)]
-    on_paper = is_print(pixels)
-    runs = chain(boxes.quads, MAX_WORD_GAP) if on_paper else np.arange(len(boxes.scores))[:, None]
-    strips = [boxes.take(run) for run in runs]
-    crops = [Crop(pixels, outline(strip.quads), on_paper) for strip in strips]
+    runs = chain(boxes.quads, MAX_WORD_GAP)
+    # A photo of a page has no even background, but it has prose.
+    in_prose = sum(len(run) for run in runs if len(run) >= PROSE_RUN)
+    on_paper = in_prose > max(len(boxes.scores) / 2, 2 * PROSE_RUN) or is_print(pixels)
+    strips = [
+        boxes.take(run) for run in (runs if on_paper else np.arange(len(boxes.scores))[:, None])
+    ]
+    outlines = np.array([outline(strip.quads) for strip in strips])
+    # A stray box that joined no run may still lie within one, and would be read twice.
+    apart = np.flatnonzero(survivors(outlines, np.array([strip.scores.mean() for strip in strips])))
+    strips, crops = (
+        [strips[at] for at in apart],
+        [Crop(pixels, q, on_paper) for q in outlines[apart]],
+    )
     # Up and down look alike to the detector, so the longest few are also read turned over.
     longest = np.argsort([-geometry.widths(crop.quad) for crop in crops])[:FLIP_SAMPLES]
     results = recognizer.read([*crops, *(_flipped(crops[at]) for at in longest)])

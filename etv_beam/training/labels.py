@@ -1,5 +1,6 @@
 """The label files of public data sets, each read into a list of `Label`."""
 
+import csv
 import json
 import math
 import re
@@ -28,9 +29,9 @@ def read_quads(path: Path) -> list[Label]:
     """ICDAR2015 and SROIE: lines of `x1,y1,...,x4,y4,text`."""
 
     def parse(line: str) -> Label:
-        *numbers, text = line.split(",", 8)
-        text = text.strip()
-        return Label(np.array(numbers, float).reshape(4, 2), text, text == UNREADABLE)
+        [fields] = csv.reader([line])
+        text = ",".join(fields[8:]).strip()
+        return Label(np.array(fields[:8], float).reshape(4, 2), text, text == UNREADABLE)
 
     return _parse_lines(path, parse, "x1,y1,x2,y2,x3,y3,x4,y4,text")
 
@@ -86,9 +87,12 @@ def _parse_lines(path: Path, parse: Callable[[str], Label], expected: str) -> li
         raise ValueError(f"{path} is not UTF-8: save it in that encoding") from error
     labels = []
     for number, line in enumerate(lines, start=1):
-        if line.strip():
+        if line.strip(", \t"):
             try:
                 labels.append(parse(line.strip()))
+                np.asarray_chkfinite(labels[-1].quad)
             except ValueError as error:
-                raise ValueError(f"{path}, line {number}: expected {expected}") from error
+                raise ValueError(
+                    f"{path}, line {number}: expected the fields {expected!r}"
+                ) from error
     return labels

@@ -69,7 +69,7 @@ class _Column:
 
     def prose(self, bottom: float) -> None:
         font, case = self._font(), self._case()
-        leading, spacing = self.rng.uniform(1.05, 1.7), log_uniform(self.rng, 0.3, 0.65)
+        leading, spacing = self.rng.uniform(1.05, 1.7), log_uniform(self.rng, 0.19, 0.55)
         for _ in range(self.rng.integers(1, 9)):
             if self.y < bottom:
                 self.y += font.size * leading
@@ -164,7 +164,7 @@ class _Column:
         case: Callable[[str], str],
         *,
         count: int = 100,
-        spacing: float = 0.4,
+        spacing: float = 0.28,
         numbers: float = 0.08,
         ink: int = 255,
     ) -> float:
