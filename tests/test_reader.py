@@ -52,7 +52,7 @@ def test_tensorflow_agrees_with_the_int8_model(reader, note):
 def test_turned_text_is_read_and_located_on_the_page(reader, degrees):
     upright = draw(NOTE)
     turned = upright.rotate(-degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
-    [level], [page] = reader.read(encode(upright), encode(turned))
+    level, page = reader.read(encode(upright), encode(turned))
     assert page.text == NOTE
     assert page.rotation == pytest.approx(degrees, abs=2)
     matrix = geometry.affine(

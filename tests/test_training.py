@@ -108,8 +108,10 @@ def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(model, data, tmp_
     unbroken, halfway = train("unbroken", 2), train("broken", 1)
     resumed = train("broken", 2, "--resume")
     del unbroken["position"]  # holds the time taken
-    assert all(np.array_equal(resumed[name], values) for name, values in unbroken.items())
-    assert not all(np.array_equal(halfway[name], values) for name, values in unbroken.items())
+    # TensorFlow adds up the recogniser's gradients in no set order.
+    rounding = 1e-6 if model == "recognizer" else 0
+    assert all(np.allclose(resumed[name], v, 0, rounding) for name, v in unbroken.items())
+    assert not all(np.allclose(halfway[name], v, 0, 1e-6) for name, v in unbroken.items())
     last = json.loads((tmp_path / "broken" / "log.jsonl").read_text().splitlines()[-1])
     assert last["validation"] == {str(data): "P 1.000  R 1.000  F 1.000"}
 

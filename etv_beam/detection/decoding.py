@@ -9,6 +9,7 @@ from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.maps import DISTANCE_UNIT, STRIDE, TextMaps
 
 MIN_SCORE = 0.8
+MIN_CELL_LOGIT = 0.0
 
 
 def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
@@ -17,7 +18,7 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
     This is EAST's locality-aware merging, with neighbourhood on the grid as the test of
     locality. Each quad starts at the corner nearest to the image's top left.
     """
-    is_text = maps.score[..., 0] > 0
+    is_text = maps.score[..., 0] > MIN_CELL_LOGIT
     count, labels = cv2.connectedComponents(is_text.view(np.uint8), connectivity=4)
     rows, columns = np.divmod(np.flatnonzero(is_text), is_text.shape[1])
     word = labels[rows, columns].astype(np.intp) - 1

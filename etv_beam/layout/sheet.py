@@ -63,10 +63,11 @@ class Sheet:
         )
         nearest, own = np.unravel_index(gaps.argmin(), gaps.shape)
         pair = np.array([others[nearest, 0], piece[own]])
-        if gaps.min() < -self.heights[pair].max():
-            return 0.0
         overlap = self.bottom[pair].min() - self.top[pair].max()
-        return float(overlap / max(self.heights[pair].min(), self.heights[pair].max() / 2.5, 1e-6))
+        shorter, taller = np.sort(self.heights[pair])
+        # One word over another is in its line only if the two are alike.
+        is_stacked = gaps.min() < -taller
+        return float(overlap / max(shorter, taller * (1.4 if is_stacked else 0.4), 1e-6))
 
 
 def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Group]:

@@ -20,12 +20,14 @@ from etv_beam.errors import SetupError
 from etv_beam.pooling import shared_pool
 from etv_beam.recognition import languages
 from etv_beam.recognition.crops import Crop, dark_on_light
-from etv_beam.recognition.recognizer import Reading
+from etv_beam.recognition.recognizer import Reading, mean_confidence
 from etv_beam.weights import TRAINEDDATA_FILE
 
 # Page segmentation modes. The first finds the baseline itself, which needs clean print.
 ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
+DOUBTFUL = 0.7
+STOCK_HANDICAP = 0.15
 OUR_MODEL = TRAINEDDATA_FILE.stem
 """A language whose name starts so is a model from our trainer, and gets the strips it knows."""
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
@@ -44,27 +46,49 @@ class Model(NamedTuple):
 @dataclass(frozen=True)
 class _BackEnd(ABC):
     lang: str = "eng"
+    is_slow_to_call = False
 
     def __post_init__(self) -> None:
         languages.require(self.lang)
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         results = []
-        for on_paper, alike in groupby(crops, lambda crop: crop.is_print):
+        for on_paper, group in groupby(crops, lambda crop: crop.is_print):
+            alike = list(group)
             if self.lang.startswith(OUR_MODEL):
-                model = Model(languages.tessdata(), self.lang, RAW_LINE)
-                strips = [crop.with_context() for crop in alike]
+                results += self._read_with_ours(alike, languages.tessdata(), self.lang)
             elif self.lang == "eng" and not on_paper:
-                model = Model(TRAINEDDATA_FILE.parent, OUR_MODEL, RAW_LINE)
-                strips = [crop.with_context() for crop in alike]
-            elif on_paper:
-                model = Model(languages.tessdata(), self.lang, ONE_LINE)
-                strips = [dark_on_light(crop.cut(48, ends=0.4, sides=0.12)) for crop in alike]
+                results += self._read_english_scene(alike)
             else:
-                model = Model(languages.tessdata(), self.lang, RAW_LINE)
-                strips = [dark_on_light(crop.cut(36, ends=0.08, sides=0.03)) for crop in alike]
-            results += self.read_strips(strips, model)
+                results += self._read_with_stock(alike)
         return results
+
+    def _read_english_scene(self, crops: list[Crop]) -> list[list[Reading]]:
+        """Our model first. The stock one knows more words, so it may settle a doubt."""
+        results = self._read_with_ours(crops, TRAINEDDATA_FILE.parent, OUR_MODEL)
+        doubtful = [at for at, own in enumerate(results) if mean_confidence(own) < DOUBTFUL]
+        if doubtful and not self.is_slow_to_call:
+            for at, stock in zip(
+                doubtful, self._read_with_stock([crops[at] for at in doubtful]), strict=True
+            ):
+                if mean_confidence(stock) > mean_confidence(results[at]) + STOCK_HANDICAP:
+                    results[at] = stock
+        return results
+
+    def _read_with_ours(
+        self, crops: list[Crop], folder: Path | None, lang: str
+    ) -> list[list[Reading]]:
+        return self.read_strips(
+            [crop.with_context() for crop in crops], Model(folder, lang, RAW_LINE)
+        )
+
+    def _read_with_stock(self, crops: list[Crop]) -> list[list[Reading]]:
+        # A raw line must be cut close, or its margins are read as punctuation.
+        mode, cut = (
+            (ONE_LINE, (48, 0.4, 0.12)) if crops[0].is_print else (RAW_LINE, (36, 0.08, 0.03))
+        )
+        strips = [dark_on_light(crop.cut(*cut)) for crop in crops]
+        return self.read_strips(strips, Model(languages.tessdata(), self.lang, mode))
 
     @abstractmethod
     def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]: ...

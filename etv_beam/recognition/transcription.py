@@ -77,6 +77,8 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
 def _retry(pixels: Pixels, words: list[Word], recognizer: Recognizer) -> list[Word]:
     """Read each doubtful word again, alone and as if in a scene, and keep the surer reading."""
     doubtful = [at for at, word in enumerate(words) if word.confidence < RETRY_CONFIDENCE]
+    if not doubtful:
+        return words
     crops = [Crop(pixels, quad) for quad in geometry.unflatten(words[at].quad for at in doubtful)]
     words = list(words)
     for at, reading in zip(doubtful, map(_as_one, recognizer.read(crops)), strict=True):

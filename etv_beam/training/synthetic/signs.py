@@ -47,7 +47,7 @@ def add_signs(rng: Generator, lettering: Lettering, scene: Sample) -> Sample:
 
 
 def _lay_out(rng: Generator, lettering: Lettering, size: int) -> Canvas:
-    em = log_uniform(rng, 12, 48) if rng.random() < 0.85 else log_uniform(rng, 48, size * 0.6)
+    em = log_uniform(rng, 12, 48) if rng.random() < 0.85 else log_uniform(rng, 48, 150)
     script = lettering.script(rng)
     canvas = Canvas(3 * size, size)
     baseline = 0.0
