@@ -7,7 +7,7 @@ from etv_beam.arrays import Pixels
 
 FLAT_RANGE = 12
 PAPER_SHADES = 48
-MIN_PAPER_SHARE = 0.6
+MIN_PAPER_SHARE = 0.72
 
 
 def grey(pixels: Pixels) -> Pixels:

@@ -8,8 +8,9 @@ from etv_beam.arrays import Array
 from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.maps import DISTANCE_UNIT, STRIDE, TextMaps
 
-MIN_SCORE = 0.8
-MIN_CELL_LOGIT = 0.0
+MIN_SCORE = 0.935
+MIN_CELL_LOGIT = 1.5
+"""A score of 0.82. Less sure cells bridge the gaps between closely set words."""
 
 
 def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:

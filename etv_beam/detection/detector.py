@@ -13,9 +13,12 @@ from etv_beam.detection.orientation import orient, page_direction
 from etv_beam.detection.runtimes import SUFFIXES, Runtime, borrow_network
 from etv_beam.detection.view import View
 from etv_beam.inputs.sources import is_uri
+from etv_beam.shades import is_print
 
 MAX_SLANT = math.radians(25)
 MIN_AGREEMENT = 0.8
+PAPER_LENIENCE = 0.04
+"""Off the least score. Little on paper looks like text without being text."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +54,15 @@ class Detector:
 
     def __call__(self, pixels: Pixels) -> Boxes:
         scale = self.scale * scales.first_scale(pixels)
+        min_score = self.min_score - PAPER_LENIENCE * is_print(pixels)
         with borrow_network(self.weights, self.runtime) as network:
-            boxes = View(pixels, scale).detect(network, self.min_score)
+            boxes = View(pixels, scale).detect(network, min_score)
             angle, agreement = page_direction(boxes)
             # The network is at its best on level text, so a turned page gets a second look.
             if abs(angle) > MAX_SLANT and agreement > MIN_AGREEMENT:
-                boxes = View(pixels, scale, angle).detect(network, self.min_score)
+                boxes = View(pixels, scale, angle).detect(network, min_score)
             else:
                 angle = 0.0
-            boxes = scales.add_large_words(network, pixels, boxes, scale, self.min_score)
-            boxes = scales.add_small_words(network, pixels, boxes, scale, angle, self.min_score)
+            boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
+            boxes = scales.add_small_words(network, pixels, boxes, scale, angle, min_score)
         return orient(boxes)
