@@ -124,11 +124,10 @@ def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[W
             if not own:
                 middle, half = gaps[own.start].mean(), max(np.diff(gaps[own.start])[0] / 3, 1)
                 left, right = middle - half, middle + half
-            ends = np.cumsum([0, *(len(part.text) + 1 for part in parts)])
-            pitch = (right - left) / (ends[-1] - 1)
-            quads = geometry.box_quads(
-                left + pitch * ends[:-1], top, left + pitch * (ends[1:] - 1), bottom
-            )
+            # Each word takes its letters and the space around them, as a box's margin would.
+            ends = np.cumsum([0, *(len(part.text) + 0.6 for part in parts)])
+            cuts = left + (right - left) * ends / ends[-1]
+            quads = geometry.box_quads(cuts[:-1], top, cuts[1:], bottom)
             for part, quad in zip(parts, geometry.rotate(quads, angle), strict=True):
                 yield _word(part, quad, score)
 
