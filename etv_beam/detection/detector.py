@@ -53,8 +53,9 @@ class Detector:
             pass
 
     def __call__(self, pixels: Pixels) -> Boxes:
-        scale = self.scale * scales.first_scale(pixels)
-        min_score = self.min_score - PAPER_LENIENCE * is_print(pixels)
+        on_paper = is_print(pixels)
+        scale = self.scale * scales.first_scale(pixels, on_paper)
+        min_score = self.min_score - PAPER_LENIENCE * on_paper
         with borrow_network(self.weights, self.runtime) as network:
             boxes = View(pixels, scale).detect(network, min_score)
             angle, agreement = page_direction(boxes)
@@ -63,6 +64,7 @@ class Detector:
                 boxes = View(pixels, scale, angle).detect(network, min_score)
             else:
                 angle = 0.0
-            boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
+            if on_paper or scales.may_have_large_words(boxes, scale):
+                boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
             boxes = scales.add_small_words(network, pixels, boxes, scale, angle, min_score)
         return orient(boxes)

@@ -12,8 +12,9 @@ from etv_beam.detection.runtimes import Network
 from etv_beam.detection.view import Tile, View
 from etv_beam.shades import detail, is_flat
 
-FIRST_PASS_PIXELS = 1_250_000
+PAPER_PIXELS = 1_250_000
 """A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
+SCENE_PIXELS = 1024 * 768
 
 # Sizes are a word's short side, in pixels of the view.
 SMALL_PRINT = 10.5
@@ -30,8 +31,14 @@ MIN_DETAIL = 100
 """Edge pixels in a tile, fewer than the smallest legible word has."""
 
 
-def first_scale(pixels: Pixels) -> float:
-    return min(1.0, math.sqrt(FIRST_PASS_PIXELS / (pixels.shape[0] * pixels.shape[1])))
+def first_scale(pixels: Pixels, on_paper: bool) -> float:
+    budget = PAPER_PIXELS if on_paper else SCENE_PIXELS
+    return min(1.0, math.sqrt(budget / (pixels.shape[0] * pixels.shape[1])))
+
+
+def may_have_large_words(boxes: Boxes, scale: float) -> bool:
+    """Letters that are too large give fragments, or nothing at all."""
+    return not len(boxes.scores) or bool(boxes.sizes.max() * scale > LARGE_WORD / 2)
 
 
 def add_large_words(

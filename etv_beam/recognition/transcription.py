@@ -24,6 +24,7 @@ RETRY_MARGIN = 0.0
 MIN_FLIPPED_CONFIDENCE = 0.6
 FLIP_SAMPLES = 3
 FLIP_MARGIN = 0.15
+UPRIGHT_CONFIDENCE = 0.75
 MAX_WORD_GAP = 1.6
 PROSE_RUN = 4
 UNREAD = Reading("", 0.0)
@@ -50,14 +51,8 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
         [strips[at] for at in apart],
         [Crop(pixels, q, on_paper) for q in outlines[apart]],
     )
-    # Up and down look alike to the detector, so the longest few are also read turned over.
-    longest = np.argsort([-geometry.widths(crop.quad) for crop in crops])[:FLIP_SAMPLES]
-    results = recognizer.read([*crops, *(_flipped(crops[at]) for at in longest)])
-    results, turned_over = results[: len(crops)], results[len(crops) :]
-    as_is, flipped = (
-        np.mean([*map(mean_confidence, r)]) for r in ([results[at] for at in longest], turned_over)
-    )
-    if flipped > max(as_is + FLIP_MARGIN, MIN_FLIPPED_CONFIDENCE):
+    results, is_upside_down = _read_and_check(crops, recognizer)
+    if is_upside_down:
         strips = [s._replace(quads=geometry.turn(s.quads, 2)).take(np.s_[::-1]) for s in strips]
         crops = [_flipped(crop) for crop in crops]
         results = recognizer.read(crops)
@@ -67,11 +62,24 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
         ]
     lines = zip(strips, crops, results, strict=True)
     words = [word for strip, crop, readings in lines for word in _place(readings, strip, crop.quad)]
-    return (
-        words
-        if getattr(recognizer, "is_slow_to_call", False)
-        else _retry(pixels, words, recognizer)
-    )
+    return words if _is_slow_to_call(recognizer) else _retry(pixels, words, recognizer)
+
+
+def _read_and_check(crops: list[Crop], recognizer: Recognizer) -> tuple[list[list[Reading]], bool]:
+    """The readings, and whether the page is upside down, which the detector cannot tell."""
+    longest = np.argsort([-geometry.widths(crop.quad) for crop in crops])[:FLIP_SAMPLES]
+    samples = [_flipped(crops[at]) for at in longest]
+    results = recognizer.read(crops + samples if _is_slow_to_call(recognizer) else crops)
+    results, turned_over = results[: len(crops)], results[len(crops) :]
+    as_is = np.mean([mean_confidence(results[at]) for at in longest])
+    if as_is > UPRIGHT_CONFIDENCE:
+        return results, False
+    flipped = np.mean([*map(mean_confidence, turned_over or recognizer.read(samples))])
+    return results, bool(flipped > max(as_is + FLIP_MARGIN, MIN_FLIPPED_CONFIDENCE))
+
+
+def _is_slow_to_call(recognizer: Recognizer) -> bool:
+    return getattr(recognizer, "is_slow_to_call", False)
 
 
 def _retry(pixels: Pixels, words: list[Word], recognizer: Recognizer) -> list[Word]:
