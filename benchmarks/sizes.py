@@ -1,6 +1,6 @@
 """The command on small, large and oversized inputs, under a cap on memory: `sizes PDF`.
 
-The PDF is a real one with a text layer and at least 1,000 pages.
+The PDF is a real one with a text layer and at least 1,100 pages.
 """
 
 import sys

@@ -69,6 +69,7 @@ def test_turned_text_is_read_and_located_on_the_page(reader, degrees):
         pytest.param(
             "Tiny words in the corner", 16, (5000, 4000), (4500, 3800), id="small letters"
         ),
+        pytest.param(NOTE, 18, (6400, 4500), (5000, 4000), id="small paragraph"),
         pytest.param("Pack my box with five dozen jugs", 11, (260, 60), (20, 20), id="thumbnail"),
         pytest.param(
             "Pneumonoultramicroscopicsilicovolcanoconiosis",

@@ -10,7 +10,7 @@ from etv_beam.arrays import Pixels, Quads
 from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.runtimes import Network
 from etv_beam.detection.view import Tile, View
-from etv_beam.shades import detail, is_flat
+from etv_beam.shades import detail, is_flat, is_print
 
 PAPER_PIXELS = 1_250_000
 """A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
@@ -21,6 +21,7 @@ SMALL_PRINT = 10.5
 """A page whose usual word is smaller gets a closer look."""
 SMALL_WORD = 8
 LARGE_WORD = 100
+FEW_WORDS = 10
 
 COARSER, FINER = 4.0, 2.0
 SURE_SCORE = 0.945
@@ -67,8 +68,7 @@ def add_small_words(
     """
     finest = FINER if _is_small_print(boxes, 1.0) else 1.0
     while scale < finest / 1.5:
-        least = SMALL_PRINT if _is_small_print(boxes, scale) else SMALL_WORD
-        settled = boxes.take(boxes.sizes * scale >= least)
+        settled = boxes.take(boxes.sizes * scale >= _trusted_size(pixels, boxes, scale))
         scale = min(scale * FINER, finest)
         view = View(pixels, scale, angle)
         explained = geometry.grow(settled.quads, 0.3 * settled.sizes, 0.3 * settled.sizes)
@@ -83,6 +83,13 @@ def add_small_words(
             )
             boxes = _beside(boxes, found).join(found)
     return boxes
+
+
+def _trusted_size(pixels: Pixels, boxes: Boxes, scale: float) -> float:
+    if len(boxes.scores) < FEW_WORDS and is_print(pixels):
+        # From afar, a paragraph on a near-empty sheet passes for one word.
+        return LARGE_WORD / 2
+    return SMALL_PRINT if _is_small_print(boxes, scale) else SMALL_WORD
 
 
 def _is_small_print(boxes: Boxes, scale: float) -> bool:
