@@ -64,6 +64,8 @@ def prepare(
         # A larger machine does need processes, and Beam's own listen on every network interface.
         reading["isolate"] |= min(direct.direct_num_workers, CORES) > MAX_ENGINES
 
+    # Beam would warn about an empty file of failures.
+    logging.getLogger("apache_beam.io.filebasedsink").setLevel(logging.ERROR)
     FileSystems.set_options(options)
     output = OutputFolder(arguments.output)
     settings = {k: v for k, v in reading.items() if k not in ("page_timeout", "isolate")}
