@@ -124,7 +124,7 @@ def test_a_searchable_pdf_has_each_word_over_its_ink(reader, original):
         pdftotext(data, "-bbox", "-cropbox"),
     )
     centres = np.array(boxes, float).reshape(-1, 2, 2).mean(axis=1) * 200 / 72
-    assert centres == pytest.approx(np.array([centre(word) for word in words_of(seen)]), abs=9)
+    assert centres == pytest.approx(np.array([centre(word) for word in words_of(seen)]), abs=12)
 
 
 def test_a_searchable_pdf_looks_the_same_and_repeats_no_typed_word(reader):

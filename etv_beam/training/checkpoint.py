@@ -22,6 +22,8 @@ class Position(NamedTuple):
 def save(path: Path, model: keras.Model, position: Position) -> None:
     """Replace the file in one move, so that a killed run leaves the last one whole."""
     arrays = {name: variable.numpy() for name, variable in _variables(model).items()}
+    if not all(np.isfinite(values).all() for values in arrays.values()):
+        raise FloatingPointError(f"step {position.step} left weights that are not finite")
     widths = () if model.name == RECOGNIZER else widths_of(model)
     partial = path.with_suffix(".partial.npz")
     np.savez(partial, version=FORMAT_VERSION, widths=widths, position=position, **arrays)

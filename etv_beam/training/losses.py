@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
 NEGATIVES_PER_POSITIVE = 3
 MIN_NEGATIVES = 256
+_OPPOSITE_EDGES = np.array([[1, 0, 1, 0], [0, 1, 0, 1]], np.float32)
 
 
 def score_loss(target: Tensor, logits: Tensor) -> Tensor:
@@ -50,8 +52,9 @@ LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 
 def _area(logs: Tensor) -> Tensor:
-    left, top, right, bottom = ops.unstack(ops.exp(logs), axis=-1)
-    return (left + right) * (top + bottom)
+    # By masks, as slicing the four apart gave NaN gradients in JAX's compiled step.
+    width, height = (ops.sum(ops.exp(logs) * pair, axis=-1) for pair in _OPPOSITE_EDGES)
+    return width * height
 
 
 def _weighted_mean(losses: Tensor, target: Tensor) -> Tensor:
