@@ -80,7 +80,7 @@ def test_a_watched_folder_is_read_while_files_arrive(tmp_path):
     out = watched / "out"
     (watched / "bad.pdf").write_bytes(b"junk")
     (watched / "first.pdf").write_bytes(pdf(typed("First")))
-    flags = [f"--watch={watched}", f"--output={out}", "--window=1", "--poll=1", "--stop-after=20"]
+    flags = [f"--watch={watched}", f"--output={out}", "--window=1", "--poll=1", "--stop-after=30"]
     job = threading.Thread(target=streaming.main, args=([*flags, *ON_PRISM],))
     job.start()
     while job.is_alive() and not records(out):

@@ -20,7 +20,6 @@ MIN_CONFIDENCE = 0.3
 """In a scene, a less sure reading is nearly always wrong, and the word's text stays empty."""
 MIN_UNBOXED_CONFIDENCE = 0.7
 RETRY_CONFIDENCE = 0.85
-RETRY_MARGIN = 0.0
 MIN_FLIPPED_CONFIDENCE = 0.6
 FLIP_SAMPLES = 3
 FLIP_MARGIN = 0.15
@@ -90,7 +89,7 @@ def _retry(pixels: Pixels, words: list[Word], recognizer: Recognizer) -> list[Wo
     crops = [Crop(pixels, quad) for quad in geometry.unflatten(words[at].quad for at in doubtful)]
     words = list(words)
     for at, reading in zip(doubtful, map(_as_one, recognizer.read(crops)), strict=True):
-        if reading.confidence > words[at].confidence + RETRY_MARGIN:
+        if reading.confidence > words[at].confidence:
             words[at] = words[at]._replace(
                 text=reading.text, confidence=round(reading.confidence, 3)
             )
