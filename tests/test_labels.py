@@ -42,6 +42,24 @@ def test_each_format_gives_the_same_quad(tmp_path, name, content, text):
     assert (label.text, label.ignored) == (text, False)
 
 
+@pytest.mark.parametrize(
+    ("name", "outline"), [("cocotext.v2.json", "mask"), ("COCO_Text.json", "polygon")]
+)
+def test_coco_text_keeps_its_own_splits_and_skips_images_it_does_not_label(tmp_path, name, outline):
+    word = {"image_id": 7, outline: np.ravel(BOX).tolist(), "language": "english"}
+    words = [word | {"legibility": "legible", "utf8_string": "Taxi"}]
+    words += [word | {"legibility": "illegible"}, words[0] | {"language": "not english"}]
+    splits = {7: "train", 8: "val", 9: "test"}
+    images = {number: {"id": number, "set": split} for number, split in splits.items()}
+    (tmp_path / name).write_text(json.dumps({"imgs": images, "anns": dict(enumerate(words))}))
+    for number in range(7, 11):
+        Image.new("L", (8, 8)).save(tmp_path / f"COCO_train2014_{number:012}.jpg")
+    fitted, held_out = load_folder(tmp_path)
+    assert (fitted.is_held_out, held_out.is_held_out, held_out.labels) == (False, True, [])
+    assert [(w.text, w.ignored) for w in fitted.labels] == [("Taxi", False), *[("###", True)] * 2]
+    assert fitted.labels[0].quad == pytest.approx(np.array(BOX), abs=1e-3)
+
+
 def test_unreadable_words_are_ignored(tmp_path):
     assert labels_in(tmp_path, "gt_a.txt", f"{QUAD},###")[0].ignored
 
@@ -52,6 +70,8 @@ def test_unreadable_words_are_ignored(tmp_path):
         ("gt_a.txt", f"{QUAD},ok\n1;2;3", r"gt_a.txt, line 2: expected the fields .x1,y1"),
         ("gt_a.txt", f"nan{QUAD[2:]},ok", "line 1"),
         ("gt_a.txt", f"{QUAD},ok".encode("utf-16"), "not UTF-8"),
+        ("cocotext.v2.json", "[]", "expected COCO-Text's JSON"),
+        ("cocotext.v2.json", '{"imgs": {}, "anns": {}}', "labels none of these images"),
         ("other.txt", "", "a.jpg has no label file"),
     ],
 )

@@ -1,6 +1,7 @@
 """Folders of labelled images. A label file's name says which image and format it is for."""
 
 import io
+import re
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from etv_beam.training.labels import Label
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"}
 VALIDATION_ONE_IN = 12
+COCO_TEXT_FILES = ("cocotext.v2.json", "COCO_Text.json")
 
 LABEL_FILES: dict[str, tuple[Callable[[Path], list[Label]], bool]] = {
     # name: (reader, whether a label covers a whole line)
@@ -32,6 +34,8 @@ class LabelledImage:
     path: Path
     labels: list[Label]
     by_line: bool = False
+    split: str | None = None
+    """`train` or `val`, where the labels say which."""
 
     def load(self) -> Pixels:
         """The pixels as stored: labels take no account of EXIF rotation."""
@@ -49,7 +53,9 @@ class LabelledImage:
 
     @property
     def is_held_out(self) -> bool:
-        """Whether this image validates. Its name decides, so new images move no others."""
+        """Whether this image validates. Short of a split its name decides, so new images move no others."""
+        if self.split:
+            return self.split == "val"
         return zlib.crc32(self.path.name.encode()) % VALIDATION_ONE_IN == 0
 
 
@@ -59,9 +65,26 @@ def load_folder(folder: Path) -> list[LabelledImage]:
     by_name: dict[str, list[Path]] = {}
     for path in files:
         by_name.setdefault(path.name, []).append(path)
-    images = [_label(path, by_name) for path in files if path.suffix.lower() in IMAGE_SUFFIXES]
-    if not images:
+    paths = [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]
+    if not paths:
         raise ValueError(f"{folder} holds no images")
+    for name in COCO_TEXT_FILES:
+        if name in by_name:
+            return _coco_text(paths, by_name[name][0])
+    return [_label(path, by_name) for path in paths]
+
+
+def _coco_text(paths: list[Path], file: Path) -> list[LabelledImage]:
+    """COCO-Text labels only some of COCO's images, whose names end in their ids."""
+    entries, images = labels.read_coco_text(file), []
+    for path in paths:
+        number = re.search(r"\d+$", path.stem)
+        split, words = entries.get(int(number[0]) if number else -1, (None, []))
+        # The test split's labels are not published.
+        if split in ("train", "val"):
+            images.append(LabelledImage(path, words, split=split))
+    if not images:
+        raise ValueError(f"{file} labels none of these images: their names must end in COCO's ids")
     return images
 
 

@@ -6,13 +6,13 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from etv_beam import geometry
-from etv_beam.arrays import Quads
+from etv_beam.arrays import Array, Quads
 
 UNREADABLE = "###"
 MIN_STRAIGHTNESS = 0.5
@@ -44,13 +44,7 @@ def read_polygons(path: Path) -> list[Label]:
         if not match:
             raise ValueError
         points = np.array(match[1].split(",")[:-1], np.float32).reshape(-1, 2)
-        dx, dy = points[max(len(points) // 2 - 1, 0)] - points[0]
-        tilt = math.radians(cv2.minAreaRect(points)[2])
-        quarters = round((math.atan2(dy, dx) - tilt) / (math.pi / 2))
-        quad = geometry.enclose(points, tilt + quarters * math.pi / 2)
-        area = geometry.widths(quad) * geometry.heights(quad)
-        is_curled = cv2.contourArea(points) < MIN_STRAIGHTNESS * area
-        return Label(quad, match[2], bool(match[2] in ("#", UNREADABLE) or is_curled))
+        return _outlined(points, match[2], match[2] in ("#", UNREADABLE))
 
     return _parse_lines(path, parse, "x1,y1,...,xn,yn,text")
 
@@ -78,6 +72,37 @@ def read_funsd(path: Path) -> list[Label]:
         raise ValueError(
             f"{path}: expected FUNSD's JSON, with form, words, box and text"
         ) from error
+
+
+def read_coco_text(path: Path) -> dict[int, tuple[str, list[Label]]]:
+    """COCO-Text's one file, in version 1 or 2: the split and the labels of each image, by id."""
+
+    def parse(word: dict[str, Any]) -> Label:
+        points = np.array(word.get("mask") or word["polygon"], np.float32).reshape(-1, 2)
+        is_legible = word["legibility"] == "legible" and word["language"] == "english"
+        text = (is_legible and word.get("utf8_string")) or UNREADABLE
+        return _outlined(points, text, text == UNREADABLE)
+
+    try:
+        content = json.loads(path.read_bytes())
+        images: dict[int, tuple[str, list[Label]]] = {
+            image["id"]: (image["set"], []) for image in content["imgs"].values()
+        }
+        for word in content["anns"].values():
+            images[word["image_id"]][1].append(parse(word))
+    except (KeyError, TypeError, ValueError) as error:
+        raise ValueError(f"{path}: expected COCO-Text's JSON, with imgs and anns") from error
+    return images
+
+
+def _outlined(points: Array, text: str, ignored: bool) -> Label:
+    """The rectangle around points that run along a word's top and back along its bottom."""
+    dx, dy = points[max(len(points) // 2 - 1, 0)] - points[0]
+    tilt = math.radians(cv2.minAreaRect(points)[2])
+    quarters = round((math.atan2(dy, dx) - tilt) / (math.pi / 2))
+    quad = geometry.enclose(points, tilt + quarters * math.pi / 2)
+    area = geometry.widths(quad) * geometry.heights(quad)
+    return Label(quad, text, bool(ignored or cv2.contourArea(points) < MIN_STRAIGHTNESS * area))
 
 
 def _parse_lines(path: Path, parse: Callable[[str], Label], expected: str) -> list[Label]:
