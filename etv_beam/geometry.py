@@ -19,23 +19,24 @@ _ALONG, _DOWN = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2
 def box_quads(
     left: Array | float, top: Array | float, right: Array | float, bottom: Array | float
 ) -> Quads:
-    corners = np.stack(np.broadcast_arrays(left, top, right, top, right, bottom, left, bottom), -1)
-    return corners.reshape(*corners.shape[:-1], 4, 2).astype(np.float64)
+    corners = np.empty((*np.broadcast(left, top, right, bottom).shape, 8))
+    for at, edge in enumerate((left, top, right, top, right, bottom, left, bottom)):
+        corners[..., at] = edge
+    return corners.reshape(*corners.shape[:-1], 4, 2)
 
 
 def widths(quads: Quads) -> Array:
     """Lengths along the reading direction."""
-    return np.asarray(np.linalg.norm(_along(quads), axis=-1))
+    return _lengths(_along(quads))
 
 
 def heights(quads: Quads) -> Array:
-    return np.asarray(np.linalg.norm(_down(quads), axis=-1))
+    return _lengths(_down(quads))
 
 
 def angles(quads: Quads) -> Array:
     """Reading directions. The longer pair of sides counts for more, as it is better defined."""
-    along = _along(quads) * widths(quads)[..., None]
-    down = _down(quads) * heights(quads)[..., None]
+    along, down = (side * _lengths(side)[..., None] for side in (_along(quads), _down(quads)))
     return np.asarray(np.arctan2(along[..., 1] - down[..., 0], along[..., 0] + down[..., 1]))
 
 
@@ -110,9 +111,10 @@ def affine(
     target: Array | tuple[float, float] = (0.0, 0.0),
 ) -> Array:
     """The 3x3 map that turns, then scales, about `source` and puts that point at `target`."""
-    matrix = np.eye(3)
-    matrix[:2, :2] = (rotate(np.eye(2), angle) * scale).T
-    matrix[:2, 2] = np.asarray(target) - matrix[:2, :2] @ source
+    across, down = scale if isinstance(scale, tuple) else (scale, scale)
+    cos, sin = math.cos(angle), math.sin(angle)
+    matrix = np.array([[across * cos, -across * sin, 0], [down * sin, down * cos, 0], [0, 0, 1]])
+    matrix[:2, 2] = target - matrix[:2, :2] @ source
     return matrix
 
 
@@ -129,10 +131,8 @@ def warp(pixels: Pixels, matrix: Array, size: tuple[int, int], fill: float | Non
     that is read, not the size of the source.
     """
     footprint = transform(box_quads(0, 0, *size), np.linalg.inv(matrix))
-    limit = np.array(pixels.shape[1::-1])
-    start = np.clip(np.floor(footprint.min(axis=0)) - 2, 0, limit - 1).astype(int)
-    stop = np.clip(np.ceil(footprint.max(axis=0)) + 2, start + 1, limit).astype(int)
-    region = pixels[start[1] : stop[1], start[0] : stop[0]]
+    columns, rows = map(_span, footprint.T.tolist(), pixels.shape[1::-1])
+    region, start = pixels[rows, columns], (columns.start, rows.start)
     # Whole factors take OpenCV's fast path; interpolation covers the rest.
     factor = int(1.3 / math.sqrt(abs(np.linalg.det(matrix))))
     factor = max(1, min(factor, *region.shape[:2]))
@@ -144,6 +144,16 @@ def warp(pixels: Pixels, matrix: Array, size: tuple[int, int], fill: float | Non
     centred = affine(target=(-0.5, -0.5)) @ matrix @ affine(0, factor, (-0.5, -0.5), start)
     border = cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT
     return cv2.warpAffine(region, centred[:2], size, borderMode=border, borderValue=[fill or 0] * 3)
+
+
+def _span(places: list[float], limit: int) -> slice:
+    """The pixels that interpolating at `places` reads, and at least one."""
+    start = min(max(math.floor(min(places)) - 2, 0), limit - 1)
+    return slice(start, max(math.ceil(max(places)) + 2, start + 1))
+
+
+def _lengths(vectors: Array) -> Array:
+    return np.asarray(np.hypot(vectors[..., 0], vectors[..., 1]))
 
 
 def _along(quads: Quads) -> Array:
