@@ -11,7 +11,12 @@ from etv_beam.evaluation.protocols import score_pages
 from etv_beam.pipelines.evaluate import stored_pages
 from etv_beam.training.datasets import load_folder
 
-OURS = {"etv-beam": [], "etv-beam-ppocr": ["--recognizer=ppocr"], "etv-beam-scale": ["--scale=1.3"]}
+OURS = {
+    "etv-beam": [],
+    "etv-beam-ppocr": ["--recognizer=ppocr"],
+    "etv-beam-0.75": ["--scale=0.75"],
+    "etv-beam-1.25": ["--scale=1.25"],
+}
 
 
 def main() -> None:
