@@ -3,15 +3,44 @@
 import cv2
 import numpy as np
 
-from etv_beam.arrays import Pixels
+from etv_beam.arrays import Array, Pixels
 
 FLAT_RANGE = 12
 PAPER_SHADES = 48
 MIN_PAPER_SHARE = 0.72
+MIN_LETTERS = 40
 
 
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def rgb(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+
+
+def marked_blocks(pixels: Pixels, side: int) -> Array:
+    """For each square of `side` pixels, whether it is more than flat, in any colour."""
+    bands = pixels.reshape(len(pixels) // side, side, pixels.shape[1] // side, side, -1)
+    spans = bands.max(axis=1).max(axis=2) - bands.min(axis=1).min(axis=2)
+    return np.asarray(spans.max(axis=-1) > FLAT_RANGE)
+
+
+def letter_height(pixels: Pixels) -> float:
+    """Of the smaller letters on paper, judged by the blots of ink. Zero where there are few."""
+    shades = grey(pixels)
+    _, is_light = cv2.threshold(shades, 0, 1, cv2.THRESH_OTSU)
+    ink = 1 - is_light if 2 * cv2.countNonZero(is_light) > is_light.size else is_light
+    _, _, blots, _ = cv2.connectedComponentsWithStats(ink)
+    sizes = blots[1:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]]
+    # Dots, dashes and rules are thin one way. A page may lie on its side.
+    heights = sizes[sizes.min(axis=1) > 2].max(axis=1)
+    if len(heights) < MIN_LETTERS:
+        return 0.0
+    # Weighted, as worn print breaks into many small blots. Capped, as a picture is one large one.
+    return float(
+        np.quantile(heights, 0.3, weights=heights.clip(max=24) ** 2, method="inverted_cdf")
+    )
 
 
 def is_flat(pixels: Pixels) -> bool:

@@ -12,7 +12,7 @@ COMMANDS = {
     "extract": "read photos, scans and PDFs into located text",
     "enrich": "fill the empty text spans of a layout JSON",
     "evaluate": "score results against labels",
-    "train": "train or fine-tune the detector",
+    "train": "train or fine-tune the detector or the recogniser",
     "export": "turn a checkpoint into the Keras and int8 weights",
 }
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130

@@ -15,7 +15,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         help="a run's folder, its checkpoint, or a .keras file",
     )
     parser.add_argument("--output", required=True, type=Path, metavar="DIR")
-    parser.epilog = "The int8 ranges are measured on crops of the data, so give the run's own."
+    parser.epilog = "Give the run's own data: it sets the int8 ranges, and adds to the dictionary."
     add_data_arguments(parser)
     parser.set_defaults(steps=1)
     arguments = parser.parse_args(argv)
@@ -24,16 +24,11 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     recipe = recipe_of(arguments)
 
     from etv_beam.training import checkpoint
-    from etv_beam.training.batches import Batches
-    from etv_beam.training.datasets import load_folder
     from etv_beam.training.export import export
 
     source = (
         arguments.source / checkpoint.FILE_NAME if arguments.source.is_dir() else arguments.source
     )
 
-    def calibration() -> Batches:
-        return Batches(recipe, [load_folder(data.folder) for data in recipe.data])
-
-    print(*export(source, arguments.output, calibration), sep="\n")
+    print(*export(source, arguments.output, recipe), sep="\n")
     return 0

@@ -25,7 +25,11 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         "--start",
         help="shipped (the default), a .keras file, imagenet (detector) or random (recognizer)",
     )
-    add("--widths", type=_widths, help="prune the bottlenecks first, such as 64,96,128,192")
+    add(
+        "--widths",
+        type=_widths,
+        help="prune first: the stem, then inside and between the bottlenecks of each stage",
+    )
     add("--steps", type=int, help="a budget, which makes the run reproducible")
     add("--minutes", type=float, help="a budget of time spent training")
     add(
@@ -33,7 +37,10 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         choices=("float32", "mixed_bfloat16"),
         help="the second is faster where the hardware has it",
     )
+    add("--drop-every", type=int, metavar="STEPS", help="the paper's schedule: 27300")
+    add("--teacher", action="store_true", help="let PP-OCR label the words marked unreadable")
     for name in (
+        "flips",
         "seed",
         "batch_size",
         "crop_size",
@@ -72,6 +79,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for name in ("synthetic_pages", "synthetic_signs", "fonts", "words"):
         _add_setting(parser, name)
+    parser.add_argument("--prose", type=Path, help="running text to draw synthetic lines from")
 
 
 def recipe_of(arguments: argparse.Namespace) -> Recipe:

@@ -104,6 +104,22 @@ def test_no_word_is_cut_or_doubled_at_a_seam(reader, monkeypatch):
     assert text_of(reader, encode(draw(NOTE))) == NOTE
 
 
+def test_english_needs_no_system_package(note, tmp_path):
+    script = "import sys, etv_beam; print(next(etv_beam.Reader().read(sys.argv[1])).text)"
+    bare = {name: value for name, value in os.environ.items() if name != "TESSDATA_PREFIX"}
+    command = [sys.executable, "-c", script, note]
+    output = subprocess.check_output(command, env=bare | {"PATH": str(tmp_path)}, text=True)
+    assert output == f"{NOTE}\n"
+
+
+def test_blank_bands_are_skipped_without_moving_the_words(reader):
+    image = draw("North", canvas=(1000, 1000))
+    ImageDraw.Draw(image).text((800, 900), "South", font=font(28))
+    north, south = words_of(next(reader.read(encode(image))))
+    assert (north.text, south.text) == ("North", "South")
+    assert centre(south) == pytest.approx((840, 917), abs=8)
+
+
 def test_other_languages():
     assert (
         text_of(Reader(lang="eng+deu"), encode(draw("Größe und Gewicht prüfen")))

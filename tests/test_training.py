@@ -8,20 +8,29 @@ import keras
 import numpy as np
 import pytest
 
-from etv_beam import Reader
-from etv_beam.detection.network import build_east
+from etv_beam import Reader, geometry
+from etv_beam.detection.network import build_east, load_east, widths_of
 from etv_beam.recognition.crops import Crop
 from etv_beam.recognition.tesseract import RAW_LINE, Model, Tesseract
+from etv_beam.training import fused
+from etv_beam.training.augmentation import mirror
+from etv_beam.training.datasets import LabelledImage, load_folder
+from etv_beam.training.equalising import equalise
 from etv_beam.training.imagenet import east_from_imagenet
+from etv_beam.training.labels import Label
+from etv_beam.training.muon import RelativeMuon
 from etv_beam.training.pruning import prune
 from etv_beam.training.reading import loss
 from etv_beam.training.reading.batches import network_input
+from etv_beam.training.reading.dictionary import vocabulary
 from etv_beam.training.reading.network import build_recognizer
+from etv_beam.training.reading.teacher import with_teacher_labels
 from etv_beam.training.recipe import Recipe
+from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.lettering import Lettering
 from etv_beam.training.synthetic.lines import synthetic_line
 from etv_beam.training.synthetic.pages import synthetic_page
-from etv_beam.weights import RECOGNIZER_KERAS_FILE
+from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE
 from tests.drawing import NOTE, draw, font, text_of
 from tests.running import command
 
@@ -63,20 +72,72 @@ def test_the_port_gives_timms_own_activations():
 
 
 def test_pruning_removes_redundant_channels_without_changing_the_features():
-    model = build_east((64, 16, 16, 16))
+    model = build_east([16] * 9)
     for layer in model.layers:
-        if layer.name.endswith(("_reduce", "_spatial")) and layer.name[:6] in (
-            "stage2",
-            "stage3",
-            "stage4",
-        ):
-            [kernel] = layer.get_weights()
-            layer.set_weights([np.concatenate([kernel[..., :8], 2 * kernel[..., :8]], axis=-1)])
+        if isinstance(layer, keras.layers.Conv2D) and layer.name.startswith(("stem", "stage")):
+            halves = [values[..., :8] for values in layer.get_weights()]
+            layer.set_weights([np.concatenate([half, 2 * half], axis=-1) for half in halves])
     images = np.random.default_rng(0).uniform(0, 255, (4, 128, 128, 3)).astype(np.float32)
-    before, after = (
-        features(m, images)[-1] for m in (model, prune(model, (64, 8, 8, 8), [images]))
+    pruned = prune(model, [8] * 9, [images])
+    before, after = (m.predict_on_batch(images)["distances"] for m in (model, pruned))
+    assert widths_of(pruned) == (8,) * 9
+    assert np.abs(after - before).mean() < 0.02 * np.abs(before).mean()
+
+
+def test_equalising_leaves_the_function_as_it_is():
+    model, images = load_east(KERAS_FILE), pattern()
+    before, stem = model.predict_on_batch(images), model.get_layer("stem").get_weights()[0]
+    equalise(model, [images])
+    assert not np.allclose(model.get_layer("stem").get_weights()[0], stem)
+    assert model.predict_on_batch(images)["score"] == pytest.approx(before["score"], abs=0.01)
+
+
+def test_the_dictionary_takes_the_words_that_prose_uses_and_labels_repeat(tmp_path):
+    (tmp_path / "words").write_text("lemon yuzu лимон")
+    (tmp_path / "prose").write_text("A Lemon, or лимон.")
+    images = [LabelledImage(tmp_path, [Label(None, f"KOPI, {w}")]) for w in ("a", "bee", "sea")]
+    words = vocabulary(tmp_path / "words", tmp_path / "prose", images)
+    assert words == {"lemon", "Lemon", "LEMON", "kopi", "Kopi", "KOPI"}
+
+
+def test_the_fused_kernels_take_the_step_that_keras_takes():
+    rng = np.random.default_rng(0)
+    images, targets = rng.normal(size=(2, 8, 32, 32, 3)).astype(np.float32)
+    convolution = keras.layers.Conv2D(3, 1, use_bias=False)
+    plain = keras.Sequential(
+        [keras.Input((32, 32, 3)), convolution, keras.layers.BatchNormalization()]
     )
-    assert np.abs(after - before).mean() < 0.01 * np.abs(before).mean()
+    quick = fused.with_fused_norms(plain)
+    for model, optimizer in ((plain, keras.optimizers.AdamW), (quick, fused.AdamW)):
+        model.compile(optimizer(0.1), "mse")
+        for _ in range(3):
+            model.train_on_batch(images, targets)
+    for ours, theirs in zip(quick.get_weights(), plain.get_weights(), strict=True):
+        assert ours == pytest.approx(theirs, abs=1e-3)
+
+
+def test_muon_turns_a_kernel_downhill_and_keeps_its_norm():
+    start, gradient = np.random.default_rng(0).normal(size=(2, 3, 3, 8, 16)).astype(np.float32)
+    kernel = keras.Variable(start)
+    RelativeMuon(0.01).apply([gradient], [kernel])
+    step, norm = kernel.numpy() - start, np.linalg.norm
+    assert (norm(kernel), norm(step)) == pytest.approx((norm(start), 0.01 * norm(start)), rel=0.01)
+    assert np.vdot(step, gradient) < -0.9 * norm(step) * norm(gradient)
+
+
+def test_a_mirrored_word_keeps_its_box():
+    pixels = np.zeros((32, 64, 3), np.uint8)
+    pixels[8:16, 4:24] = 255
+    mirrored = mirror(Sample(pixels, geometry.box_quads(4, 8, 24, 16)[None], np.array([False])))
+    assert mirrored.pixels[8:16, 40:60].all()
+    assert mirrored.quads[0] == pytest.approx(geometry.box_quads(40, 8, 60, 16))
+
+
+def test_the_teacher_labels_only_the_unreadable_words_that_it_can_read(data):
+    labels = "40,42,150,42,150,70,40,70,###\n170,90,250,90,250,120,170,120,###\n"
+    (data / "gt_fitted.txt").write_text(labels)
+    taught = with_teacher_labels(load_folder(data)[0])
+    assert [label.text for label in taught.labels if not label.ignored] == ["Lemons"]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -95,6 +156,12 @@ def test_the_rate_warms_up_holds_and_falls_with_the_tighter_budget():
     )
     moments = [(99, 0), (2000, 0), (3000, 0), (2000, 540)]
     assert [recipe.rate(*moment) for moment in moments] == pytest.approx([0.5, 1, 0.5, 0.2])
+
+
+def test_the_papers_schedule_drops_tenfold_twice():
+    recipe = Recipe(steps=99999, drop_every=27300, learning_rate=1e-3, synthetic_pages=0.88)
+    steps = (0, 27299, 27300, 54600, 90000)
+    assert [recipe.rate(step, 0) for step in steps] == pytest.approx([1e-3, 1e-3, 1e-4, 1e-5, 1e-5])
 
 
 @pytest.mark.parametrize("model", ["detector", "recognizer"])

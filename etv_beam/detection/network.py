@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import keras
-from keras import KerasTensor, layers
+from keras import KerasTensor, layers, ops
 
 BLOCKS_PER_STAGE = (3, 4, 6, 3)
-IMAGENET_WIDTHS = (64, 128, 256, 512)
+IMAGENET_WIDTHS = (64, 64, 256, 128, 512, 256, 1024, 512, 2048)
+"""Channels of the stem, then inside and between the bottlenecks of each stage."""
 IMAGENET_MEAN = (123.675, 116.28, 103.53)
 BATCH_NORM_EPSILON = 1e-5
 MERGE_WIDTHS = (128, 64, 48)
@@ -17,9 +18,8 @@ MERGE_WIDTHS = (128, 64, 48)
 def build_east(widths: Sequence[int] = IMAGENET_WIDTHS, precision: str = "float32") -> keras.Model:
     """Map RGB values from 0 to 255 to the maps that `maps.TextMaps` describes.
 
-    Both sides of the input are multiples of 32. `widths` are the inner channels
-    of each stage's bottlenecks, fewer than ImageNet's in a pruned network.
-    `precision` names a Keras dtype policy.
+    Both sides of the input are multiples of 32. `widths` are fewer than ImageNet's in a
+    pruned network. `precision` names a Keras dtype policy.
     """
     previous = keras.config.dtype_policy()
     keras.config.set_dtype_policy(precision)
@@ -42,7 +42,8 @@ def with_precision(model: keras.Model, precision: str) -> keras.Model:
 
 def widths_of(model: keras.Model) -> tuple[int, ...]:
     """The `widths` that built `model`."""
-    return tuple(model.get_layer(f"stage{stage}_0_reduce").filters for stage in (1, 2, 3, 4))
+    names = [f"stage{stage}_0_{part}" for stage in (1, 2, 3, 4) for part in ("reduce", "expand")]
+    return tuple(model.get_layer(name).filters for name in ("stem", *names))
 
 
 def _east(widths: Sequence[int]) -> keras.Model:
@@ -75,24 +76,23 @@ def _east(widths: Sequence[int]) -> keras.Model:
 def _resnet50(image: KerasTensor, widths: Sequence[int]) -> list[KerasTensor]:
     """Features at strides 4 to 32. As in timm, the 3x3 layers stride and pad symmetrically."""
     x = layers.Rescaling(1.0, offset=[-mean for mean in IMAGENET_MEAN], name="centre")(image)
-    x = _conv(x, 64, 7, "stem", stride=2, norm=False, trainable=False)
-    x = layers.MaxPooling2D(3, strides=2)(layers.ZeroPadding2D(1)(x))
+    x = _conv(x, widths[0], 7, "stem", stride=2, norm=False, trainable=False)
+    x = layers.MaxPooling2D(3, strides=2, name="stem_out")(layers.ZeroPadding2D(1)(x))
     features = []
-    for stage, (blocks, width) in enumerate(zip(BLOCKS_PER_STAGE, widths, strict=True), start=1):
+    for stage, blocks in enumerate(BLOCKS_PER_STAGE, start=1):
         for block in range(blocks):
-            x = _bottleneck(x, width, stage, block)
+            x = _bottleneck(x, widths[2 * stage - 1], widths[2 * stage], stage, block)
         features.append(x)
     return features
 
 
-def _bottleneck(x: KerasTensor, width: int, stage: int, block: int) -> KerasTensor:
+def _bottleneck(x: KerasTensor, inner: int, outer: int, stage: int, block: int) -> KerasTensor:
     name = f"stage{stage}_{block}"
-    channels = 4 * IMAGENET_WIDTHS[stage - 1]
     stride = 2 if block == 0 and stage > 1 else 1
     # Batch norm on the wide layers would take a third of a CPU's training time, so theirs
-    # is folded into the weights, as it is throughout the frozen first stage.
-    narrow = partial(_conv, filters=width, norm=stage > 1, trainable=stage > 1)
-    wide = partial(_conv, filters=channels, size=1, relu=False, norm=False, trainable=stage > 1)
+    # is folded into the weights, as it is throughout the first stage.
+    narrow = partial(_conv, filters=inner, norm=stage > 1)
+    wide = partial(_conv, filters=outer, size=1, relu=False, norm=False)
     y = narrow(x, size=1, name=f"{name}_reduce")
     y = narrow(y, size=3, name=f"{name}_spatial", stride=stride)
     y = wide(y, name=f"{name}_expand")
@@ -114,8 +114,8 @@ def _context_head(features: KerasTensor) -> KerasTensor:
 
 def _merge(coarse: KerasTensor, skip: KerasTensor, width: int, name: str) -> KerasTensor:
     """EAST's concatenation and 1x1 layer, as a sum, so that half runs before upsampling."""
-    coarse = _conv(coarse, width, 1, f"{name}_coarse", relu=False)
-    coarse = layers.UpSampling2D(2, interpolation="bilinear")(coarse)
+    # Each coarse cell writes its four finer ones. LiteRT has no fast kernel to interpolate them.
+    coarse = ops.depth_to_space(_conv(coarse, 4 * width, 1, f"{name}_coarse", relu=False), 2)
     skip = _conv(skip, width, 1, f"{name}_skip", relu=False)
     return _conv(layers.ReLU()(coarse + skip), width, 3, name)
 

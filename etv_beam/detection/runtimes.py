@@ -22,7 +22,6 @@ Network: TypeAlias = Callable[[Pixels], TextMaps]
 """Takes RGB pixels whose sides are multiples of 32."""
 
 SUFFIXES = {"litert": ".tflite", "tensorflow": ".keras"}
-SMALL_PIXELS = 512 * 512
 
 
 def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextManager[Network]:
@@ -39,15 +38,11 @@ def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextMana
 
 def _litert(weights: str) -> Network:
     try:
-        # A change of shape reallocates, so small looks leave the full page's buffers alone.
-        small, large = (
-            Interpreter(weights, num_threads=1).get_signature_runner() for _ in range(2)
-        )
+        run = Interpreter(weights, num_threads=1).get_signature_runner()
     except ValueError as error:
         raise SetupError(f"{weights} is not a LiteRT model: {error}") from error
 
     def network(pixels: Pixels) -> TextMaps:
-        run = small if pixels.shape[0] * pixels.shape[1] <= SMALL_PIXELS else large
         return TextMaps(**{name: batch[0] for name, batch in run(image=pixels[None]).items()})
 
     return network

@@ -10,11 +10,13 @@ from etv_beam.arrays import Pixels, Quads
 from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.runtimes import Network
 from etv_beam.detection.view import Tile, View
-from etv_beam.shades import detail, is_flat, is_print
+from etv_beam.shades import detail, is_flat, is_print, letter_height
 
 PAPER_PIXELS = 1_250_000
 """A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
-SCENE_PIXELS = 1024 * 768
+SCENE_PIXELS = 1280 * 736
+LETTER_HEIGHT = 12.0
+"""Print whose smaller letters are higher than this is found as well at a smaller scale."""
 
 # Sizes are a word's short side, in pixels of the view.
 SMALL_PRINT = 10.5
@@ -24,6 +26,8 @@ LARGE_WORD = 100
 FEW_WORDS = 10
 
 COARSER, FINER = 4.0, 2.0
+WORTH_A_LOOK = 1.5
+"""The least gain in scale."""
 SURE_SCORE = 0.945
 
 PROBES = 2
@@ -34,7 +38,13 @@ MIN_DETAIL = 100
 
 def first_scale(pixels: Pixels, on_paper: bool) -> float:
     budget = PAPER_PIXELS if on_paper else SCENE_PIXELS
-    return min(1.0, math.sqrt(budget / (pixels.shape[0] * pixels.shape[1])))
+    scale = min(1.0, math.sqrt(budget / (pixels.shape[0] * pixels.shape[1])))
+    if on_paper and scale > 1 / WORTH_A_LOOK:
+        view = View(pixels, scale)
+        height = letter_height(view.render(Tile(0, 0, view.width, view.height)))
+        # Shrinking until a closer look is due would cost more than it saves.
+        scale = min(scale, max(scale * LETTER_HEIGHT / max(height, 1), 1 / WORTH_A_LOOK))
+    return scale
 
 
 def may_have_large_words(boxes: Boxes, scale: float) -> bool:
@@ -67,7 +77,7 @@ def add_small_words(
     The most detailed tiles are tried first. If they hold no new word, the detail is a picture.
     """
     finest = FINER if _is_small_print(boxes, 1.0) else 1.0
-    while scale < finest / 1.5:
+    while scale < finest / WORTH_A_LOOK:
         settled = boxes.take(boxes.sizes * scale >= _trusted_size(pixels, boxes, scale))
         scale = min(scale * FINER, finest)
         view = View(pixels, scale, angle)

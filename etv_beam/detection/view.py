@@ -12,7 +12,7 @@ from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import CHANNELS, SIDE_MULTIPLE, STRIDE, TextMaps
 from etv_beam.detection.runtimes import Network
-from etv_beam.shades import border_shade, is_flat
+from etv_beam.shades import border_shade, marked_blocks, rgb
 
 TILE_PIXELS = 1_500_000
 """A larger view is tiled, which bounds the network's memory."""
@@ -71,8 +71,7 @@ class View:
         tiles = self.tiles() if tiles is None else list(tiles)
         left, top = np.min(tiles, axis=0)[:2]
         right, bottom = np.max(tiles, axis=0)[2:]
-        shape = ((bottom - top) // STRIDE, (right - left) // STRIDE)
-        maps = TextMaps(*(np.zeros((*shape, count), np.float32) for count in CHANNELS))
+        maps = _blank_maps(bottom - top, right - left)
         for tile in tiles:
             time_limit.check()
             seen = Tile(
@@ -81,11 +80,8 @@ class View:
                 min(tile.right + CONTEXT, self.width),
                 min(tile.bottom + CONTEXT, self.height),
             )
-            pixels = self.render(seen)
-            if not is_flat(pixels):
-                rgb = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
-                for whole, part in zip(maps, network(rgb), strict=True):
-                    whole[_cells(tile, left, top)] = part[_cells(tile, seen.left, seen.top)]
+            for whole, part in zip(maps, _run(network, self.render(seen)), strict=True):
+                whole[_cells(tile, left, top)] = part[_cells(tile, seen.left, seen.top)]
         boxes = decode(maps, min_score)
         quads = geometry.transform(boxes.quads + np.array([left, top]), np.linalg.inv(self.matrix))
         return Boxes(quads, boxes.scores, geometry.rotate(boxes.directions, self._angle))
@@ -96,6 +92,27 @@ class View:
 
     def _matrix_for(self, tile: Tile) -> Array:
         return np.asarray(geometry.affine(source=(tile.left, tile.top)) @ self.matrix)
+
+
+def _run(network: Network, pixels: Pixels) -> TextMaps:
+    """The network's maps, without its time spent on blank margins, gutters and bands."""
+    is_marked = marked_blocks(pixels, SIDE_MULTIPLE)
+    # A blank block stays on each side of a marked one.
+    rows, columns = (np.convolve(is_marked.any(axis), [1, 1, 1])[1:-1] > 0 for axis in (1, 0))
+    if rows.all() and columns.all():
+        return network(rgb(pixels))
+    maps = _blank_maps(*pixels.shape[:2])
+    if rows.any():
+        kept = pixels[rows.repeat(SIDE_MULTIPLE)].compress(columns.repeat(SIDE_MULTIPLE), axis=1)
+        cells = np.ix_(*(blocks.repeat(SIDE_MULTIPLE // STRIDE) for blocks in (rows, columns)))
+        for whole, part in zip(maps, network(rgb(kept)), strict=True):
+            whole[cells] = part
+    return maps
+
+
+def _blank_maps(height: int, width: int) -> TextMaps:
+    shape = (height // STRIDE, width // STRIDE)
+    return TextMaps(*(np.zeros((*shape, count), np.float32) for count in CHANNELS))
 
 
 def _cells(tile: Tile, left: int, top: int) -> tuple[slice, slice]:

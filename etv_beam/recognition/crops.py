@@ -11,6 +11,7 @@ from etv_beam.shades import border_shade, grey
 
 MAX_WIDTH = 8000
 CONTEXT_HEIGHT = 48
+USUAL_ASPECT = 3.0
 
 
 class Crop(NamedTuple):
@@ -21,14 +22,18 @@ class Crop(NamedTuple):
     is_print: bool = False
     """Whether the page is paper or a screen, and not a scene."""
 
-    def cut(self, height: int = 48, ends: float = 0.15, sides: float = 0.05) -> Pixels:
+    def cut(
+        self, height: int = 48, ends: float = 0.15, sides: float = 0.05, stretch: float = 1.0
+    ) -> Pixels:
         """In grey or RGB, as the page is. The margins, `ends` and `sides`, are in text heights."""
         size = max(float(geometry.heights(self.quad)), 1.0)
         width = float(geometry.widths(self.quad)) + 2 * ends * size
-        scale = min(height / (size * (1 + 2 * sides)), MAX_WIDTH / width)
-        shape = (max(round(width * scale), 8), height)
+        scale = min(height / (size * (1 + 2 * sides)), MAX_WIDTH / width / stretch)
+        shape = (max(round(width * scale * stretch), 8), height)
         angle = float(geometry.angles(self.quad))
-        matrix = geometry.affine(-angle, scale, self.quad.mean(axis=0), np.array(shape) / 2)
+        matrix = geometry.affine(
+            -angle, (scale * stretch, scale), self.quad.mean(axis=0), np.array(shape) / 2
+        )
         strip = geometry.warp(self.page, matrix, shape)
         if self.quad.min() < 1 or (self.quad + 1 > self.page.shape[1::-1]).any():
             # Past the page's edge, repeated pixels would stretch the strokes that touch it.
@@ -37,7 +42,11 @@ class Crop(NamedTuple):
 
     def with_context(self) -> Pixels:
         """For our own Tesseract model, which is trained to see some of what surrounds its text."""
-        return dark_on_light(self.cut(CONTEXT_HEIGHT, ends=0.25, sides=0.27))
+        # A word seen from the side is widened, so that its letters stay apart.
+        aspect = float((geometry.widths(self.quad) + 1e-9) / (geometry.heights(self.quad) + 1e-9))
+        stretch = min(max((USUAL_ASPECT / aspect) ** 0.35, 1.0), 1.25)
+        ends = 0.35 if self.is_print else 0.25  # a line's last full stop may lie past its box
+        return dark_on_light(self.cut(CONTEXT_HEIGHT, ends=ends, sides=0.27, stretch=stretch))
 
 
 def dark_on_light(strip: Pixels) -> Pixels:

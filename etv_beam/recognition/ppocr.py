@@ -18,6 +18,8 @@ from etv_beam.recognition.recognizer import Reading
 
 MODEL_FILE = "models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
+MIN_WIDTH = 160
+"""The model was trained on padded strips, and misreads short ones."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,12 @@ class PpOcr:
         with shared_pool(_load_session).borrow() as (session, alphabet):
             for crop in crops:
                 time_limit.check()
-                strip = np.atleast_3d(crop.cut(HEIGHT, ends=0.25, sides=0.08))
+                strip = np.atleast_3d(
+                    crop.cut(HEIGHT, ends=0.15 if crop.is_print else 0.06, sides=0.03, stretch=1.2)
+                )
                 bgr = np.broadcast_to(strip, (*strip.shape[:2], 3))[..., ::-1]
                 batch = bgr.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
+                batch = np.pad(batch, [(0, 0)] * 3 + [(0, max(MIN_WIDTH - batch.shape[3], 0))])
                 [[steps]] = session.run(None, {session.get_inputs()[0].name: batch})
                 results.append(_decode(steps, alphabet))
         return results

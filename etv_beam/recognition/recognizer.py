@@ -19,7 +19,7 @@ class Recognizer(Protocol):
     """Is pickled into the job and called from many threads, so it loads its engine on first use.
 
     One whose every call starts a process or a request can set `is_slow_to_call = True`, and is
-    then not asked for second tries.
+    then given a page's crops together with the samples that check for an upside-down page.
     """
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:

@@ -27,7 +27,6 @@ from etv_beam.weights import TRAINEDDATA_FILE
 ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
 DOUBTFUL = 0.7
-STOCK_HANDICAP = 0.15
 OUR_MODEL = TRAINEDDATA_FILE.stem
 """A language whose name starts so is a model from our trainer, and gets the strips it knows."""
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
@@ -49,46 +48,33 @@ class _BackEnd(ABC):
     is_slow_to_call = False
 
     def __post_init__(self) -> None:
-        languages.require(self.lang)
+        if self.lang != "eng":
+            languages.require(self.lang)
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
-        results = []
-        for on_paper, group in groupby(crops, lambda crop: crop.is_print):
-            alike = list(group)
-            if self.lang.startswith(OUR_MODEL):
-                results += self._read_with_ours(alike, languages.tessdata(), self.lang)
-            elif self.lang == "eng" and not on_paper:
-                results += self._read_english_scene(alike)
-            else:
-                results += self._read_with_stock(alike)
-        return results
+        if self.lang == "eng":
+            ours = Model(TRAINEDDATA_FILE.parent, OUR_MODEL, RAW_LINE)
+        elif self.lang.startswith(OUR_MODEL):
+            ours = Model(languages.tessdata(), self.lang, RAW_LINE)
+        else:
+            groups = groupby(crops, lambda crop: crop.is_print)
+            return [
+                words for key, alike in groups for words in self._read_with_stock([*alike], key)
+            ]
+        return self.read_strips([crop.with_context() for crop in crops], ours) if crops else []
 
-    def _read_english_scene(self, crops: list[Crop]) -> list[list[Reading]]:
-        """Our model first. The stock one knows more words, so it may settle a doubt."""
-        results = self._read_with_ours(crops, TRAINEDDATA_FILE.parent, OUR_MODEL)
-        doubtful = [at for at, own in enumerate(results) if mean_confidence(own) < DOUBTFUL]
-        if doubtful and not self.is_slow_to_call:
-            for at, stock in zip(
-                doubtful, self._read_with_stock([crops[at] for at in doubtful]), strict=True
-            ):
-                if mean_confidence(stock) > mean_confidence(results[at]) + STOCK_HANDICAP:
-                    results[at] = stock
-        return results
-
-    def _read_with_ours(
-        self, crops: list[Crop], folder: Path | None, lang: str
-    ) -> list[list[Reading]]:
-        return self.read_strips(
-            [crop.with_context() for crop in crops], Model(folder, lang, RAW_LINE)
-        )
-
-    def _read_with_stock(self, crops: list[Crop]) -> list[list[Reading]]:
+    def _read_with_stock(self, crops: list[Crop], on_paper: bool) -> list[list[Reading]]:
         # A raw line must be cut close, or its margins are read as punctuation.
-        mode, cut = (
-            (ONE_LINE, (48, 0.4, 0.12)) if crops[0].is_print else (RAW_LINE, (36, 0.08, 0.03))
-        )
+        mode, cut = (ONE_LINE, (48, 0.4, 0.12)) if on_paper else (RAW_LINE, (36, 0.08, 0.03))
         strips = [dark_on_light(crop.cut(*cut)) for crop in crops]
-        return self.read_strips(strips, Model(languages.tessdata(), self.lang, mode))
+        results = self.read_strips(strips, Model(languages.tessdata(), self.lang, mode))
+        # The search for a baseline can fail, and then gives nonsense or nothing.
+        doubtful = [at for at, words in enumerate(results) if mean_confidence(words) < DOUBTFUL]
+        if on_paper and doubtful and not self.is_slow_to_call:
+            raw = self._read_with_stock([crops[at] for at in doubtful], on_paper=False)
+            for at, words in zip(doubtful, raw, strict=True):
+                results[at] = max(results[at], words, key=mean_confidence)
+        return results
 
     @abstractmethod
     def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]: ...
@@ -150,7 +136,8 @@ def _load_api(folder: Path, lang: str) -> Any:
             f"{folder}{os.sep}", lang, oem=LSTM_ENGINE, variables=VARIABLES
         )
     except RuntimeError as error:
-        languages.require(lang)
+        if folder != TRAINEDDATA_FILE.parent:
+            languages.require(lang)
         raise SetupError(f"Tesseract cannot load {lang} from {folder}") from error
 
 

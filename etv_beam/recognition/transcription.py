@@ -16,10 +16,11 @@ from etv_beam.recognition.crops import Crop
 from etv_beam.recognition.recognizer import Reading, Recognizer, mean_confidence
 from etv_beam.shades import is_print
 
-MIN_CONFIDENCE = 0.3
-"""In a scene, a less sure reading is nearly always wrong, and the word's text stays empty."""
+MIN_CONFIDENCE = 0.5
+"""In a scene, a less sure reading is mostly wrong, and the word's text stays empty."""
+MIN_LINE_CONFIDENCE = 0.15
+"""A less sure line on paper is a stamp, a logo or handwriting."""
 MIN_UNBOXED_CONFIDENCE = 0.7
-RETRY_CONFIDENCE = 0.85
 MIN_FLIPPED_CONFIDENCE = 0.6
 FLIP_SAMPLES = 3
 FLIP_MARGIN = 0.15
@@ -60,40 +61,21 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
             _word(_as_one(r), s.quads[0], s.scores[0]) for s, r in zip(strips, results, strict=True)
         ]
     lines = zip(strips, crops, results, strict=True)
-    words = [word for strip, crop, readings in lines for word in _place(readings, strip, crop.quad)]
-    return words if _is_slow_to_call(recognizer) else _retry(pixels, words, recognizer)
+    return [word for strip, crop, readings in lines for word in _place(readings, strip, crop.quad)]
 
 
 def _read_and_check(crops: list[Crop], recognizer: Recognizer) -> tuple[list[list[Reading]], bool]:
     """The readings, and whether the page is upside down, which the detector cannot tell."""
     longest = np.argsort([-geometry.widths(crop.quad) for crop in crops])[:FLIP_SAMPLES]
     samples = [_flipped(crops[at]) for at in longest]
-    results = recognizer.read(crops + samples if _is_slow_to_call(recognizer) else crops)
+    is_slow_to_call = getattr(recognizer, "is_slow_to_call", False)
+    results = recognizer.read(crops + samples if is_slow_to_call else crops)
     results, turned_over = results[: len(crops)], results[len(crops) :]
     as_is = np.mean([mean_confidence(results[at]) for at in longest])
     if as_is > UPRIGHT_CONFIDENCE:
         return results, False
     flipped = np.mean([*map(mean_confidence, turned_over or recognizer.read(samples))])
     return results, bool(flipped > max(as_is + FLIP_MARGIN, MIN_FLIPPED_CONFIDENCE))
-
-
-def _is_slow_to_call(recognizer: Recognizer) -> bool:
-    return getattr(recognizer, "is_slow_to_call", False)
-
-
-def _retry(pixels: Pixels, words: list[Word], recognizer: Recognizer) -> list[Word]:
-    """Read each doubtful word again, alone and as if in a scene, and keep the surer reading."""
-    doubtful = [at for at, word in enumerate(words) if word.confidence < RETRY_CONFIDENCE]
-    if not doubtful:
-        return words
-    crops = [Crop(pixels, quad) for quad in geometry.unflatten(words[at].quad for at in doubtful)]
-    words = list(words)
-    for at, reading in zip(doubtful, map(_as_one, recognizer.read(crops)), strict=True):
-        if reading.confidence > words[at].confidence:
-            words[at] = words[at]._replace(
-                text=reading.text, confidence=round(reading.confidence, 3)
-            )
-    return words
 
 
 def _flipped(crop: Crop) -> Crop:
@@ -112,9 +94,11 @@ def _as_one(readings: Sequence[Reading]) -> Reading:
 
 def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[Word]:
     """Give each of a line's readings the detector's box, or its share of the boxes or the gap."""
+    if mean_confidence(readings) < MIN_LINE_CONFIDENCE:
+        readings = []
     readings = [readings[at] for at in scripts.logical_order([r.text for r in readings])]
     angle, height = float(geometry.angles(line)), float(geometry.heights(line))
-    level = geometry.rotate(boxes.quads, -angle)
+    level = _parted(geometry.rotate(boxes.quads, -angle))
     lows, highs = level.min(axis=1), level.max(axis=1)
     # The gaps before, between and after the boxes.
     gaps = np.c_[[lows[0, 0] - height / 2, *highs[:, 0]], [*lows[:, 0], highs[-1, 0] + height / 2]]
@@ -125,7 +109,7 @@ def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[W
         # Tesseract breaks up amounts and codes, which the detector saw as one word.
         is_one_word = len(parts) <= 1 or all(any(map(str.isdigit, part.text)) for part in parts)
         if len(own) == 1 and is_one_word:
-            yield _word(_joined(parts), boxes.quads[own.start], score)
+            yield _word(_joined(parts), geometry.rotate(level[own.start], angle), score)
         elif own or parts[0].confidence > MIN_UNBOXED_CONFIDENCE:
             (left, top), (right, bottom) = lows[near].min(axis=0), highs[near].max(axis=0)
             if not own:
@@ -137,6 +121,17 @@ def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[W
             quads = geometry.box_quads(cuts[:-1], top, cuts[1:], bottom)
             for part, quad in zip(parts, geometry.rotate(quads, angle), strict=True):
                 yield _word(part, quad, score)
+
+
+def _parted(level: Quads) -> Quads:
+    """A level line's boxes, with any overlap between neighbours shared out."""
+    starts, ends = level[..., 0].min(axis=1), level[..., 0].max(axis=1)
+    widths = ends - starts
+    trims = np.clip((ends[:-1] - starts[1:]) / 2, 0, np.minimum(widths[:-1], widths[1:]) / 3)
+    parted = level.copy()
+    parted[:-1, 1:3, 0] -= trims[:, None]
+    parted[1:, ::3, 0] += trims[:, None]
+    return parted
 
 
 def _word(reading: Reading, quad: Quads, score: float) -> Word:

@@ -43,6 +43,11 @@ def random_crop(rng: Generator, sample: Sample, size: int, near_text: float = 0.
     return Sample(pixels, geometry.transform(sample.quads, matrix), sample.ignored)
 
 
+def mirror(sample: Sample) -> Sample:
+    quads = sample.quads[:, [1, 0, 3, 2]] * (-1, 1) + (sample.pixels.shape[1], 0)
+    return Sample(cv2.flip(sample.pixels, 1), quads, sample.ignored)
+
+
 def recolour(rng: Generator, pixels: Pixels) -> Pixels:
     """Change saturation, channel order, contrast, brightness and, now and then, polarity."""
     saturation = 0.0 if rng.random() < 0.1 else rng.uniform(0.6, 1.4)

@@ -8,12 +8,12 @@ from numpy.random import Generator
 
 from etv_beam import geometry
 from etv_beam.arrays import Array
-from etv_beam.training.augmentation import random_crop, recolour
+from etv_beam.training.augmentation import mirror, random_crop, recolour
 from etv_beam.training.datasets import LabelledImage
 from etv_beam.training.line_splitting import split_line
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.sample import Sample
-from etv_beam.training.synthetic.lettering import Lettering, pick
+from etv_beam.training.synthetic.lettering import lettering_for, pick
 from etv_beam.training.synthetic.pages import synthetic_page
 from etv_beam.training.synthetic.signs import add_signs, texture
 from etv_beam.training.targets import make_targets
@@ -29,7 +29,7 @@ class Batches:
         self._recipe = recipe
         self._folders = folders
         self._load = lru_cache(maxsize=recipe.cached_images)(load_sample)
-        self._lettering = Lettering(recipe.fonts, recipe.words) if recipe.synthetic else None
+        self._lettering = lettering_for(recipe)
 
     def __getitem__(self, step: int) -> tuple[Array, dict[str, Array]]:
         rng = np.random.default_rng([self._recipe.seed, step])
@@ -49,6 +49,8 @@ class Batches:
             scene = random_crop(rng, self._real(rng), size, 0) if on_photo else texture(rng, size)
             return add_signs(rng, self._lettering, scene)
         crop = random_crop(rng, self._real(rng), size)
+        if rng.random() < recipe.flips:
+            crop = mirror(crop)
         return crop._replace(pixels=recolour(rng, crop.pixels))
 
     def _real(self, rng: Generator) -> Sample:

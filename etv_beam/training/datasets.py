@@ -53,7 +53,7 @@ class LabelledImage:
 
     @property
     def is_held_out(self) -> bool:
-        """Whether this image validates. Short of a split its name decides, so new images move no others."""
+        """Whether it validates. Without a split its name decides, so new images move no others."""
         if self.split:
             return self.split == "val"
         return zlib.crc32(self.path.name.encode()) % VALIDATION_ONE_IN == 0

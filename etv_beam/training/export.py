@@ -4,27 +4,34 @@ import contextlib
 import io
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from etv_beam.arrays import Array
-from etv_beam.detection.network import load_east, with_precision
+from etv_beam.detection.network import IMAGENET_MEAN, load_east, with_precision
 from etv_beam.training import checkpoint
 from etv_beam.training.batches import Batches
+from etv_beam.training.datasets import load_folder
+from etv_beam.training.equalising import equalise
+from etv_beam.training.reading.dictionary import vocabulary
 from etv_beam.training.reading.network import NAME as RECOGNIZER
 from etv_beam.training.reading.traineddata import to_traineddata
+from etv_beam.training.recipe import Recipe
 from etv_beam.weights import INT8_FILE, KERAS_FILE, RECOGNIZER_KERAS_FILE, TRAINEDDATA_FILE
 
-CALIBRATION_BATCHES = 8
+CALIBRATION_BATCHES = 3
+"""More would widen the ranges for the sake of rare peaks."""
 
 
-def export(source: Path, output: Path, calibration: Callable[[], Batches]) -> list[Path]:
+def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
     """Write a checkpoint or a Keras file as a Keras file and as its int8 twin.
 
-    That is LiteRT for the detector, which needs batches to measure its ranges on, and a
-    Tesseract model for the recogniser.
+    That is LiteRT for the detector, whose ranges are measured on the recipe's data, and a
+    Tesseract model for the recogniser, whose dictionary has the recipe's words.
     """
     is_keras = source.suffix == ".keras"
     trained = (
@@ -32,22 +39,48 @@ def export(source: Path, output: Path, calibration: Callable[[], Batches]) -> li
         if is_keras
         else checkpoint.load_model(source)
     )
+    folders = [[i for i in load_folder(data.folder) if not i.is_held_out] for data in recipe.data]
     output.mkdir(parents=True, exist_ok=True)
     if trained.name == RECOGNIZER:
         keras_file, int8_file = output / RECOGNIZER_KERAS_FILE.name, output / TRAINEDDATA_FILE.name
         trained.save(keras_file)
-        int8_file.write_bytes(to_traineddata(trained))
+        int8_file.write_bytes(
+            to_traineddata(trained, vocabulary(recipe.words, recipe.prose, chain(*folders)))
+        )
     else:
         keras_file, int8_file = output / KERAS_FILE.name, output / INT8_FILE.name
         with_precision(trained, "float16").save(keras_file)
-        int8_file.write_bytes(_quantise(load_east(keras_file), calibration()))
+        int8_file.write_bytes(_quantise(load_east(keras_file), Batches(recipe, folders)))
     return [keras_file, int8_file]
 
 
+def _with_blocked_stem(model: keras.Model) -> Callable[[tf.Tensor], dict[str, tf.Tensor]]:
+    """The same function, with its 7x7 stem as a 3x3 layer over blocks of 4x4 pixels.
+
+    LiteRT is slow over three channels, and builds a table of 49 pointers an output for each new
+    size of image. Each block gives the stem's 2x2 outputs.
+    """
+    kernel, bias = model.get_layer("stem").get_weights()
+    window = np.zeros((12, 12, 3, 2, 2, len(bias)), np.float32)
+    for down, across in np.ndindex(2, 2):
+        window[2 * down + 1 :, 2 * across + 1 :][:7, :7, :, down, across] = kernel
+    blocked = window.reshape(3, 4, 3, 4, 3, -1).swapaxes(1, 2).reshape(3, 3, 48, -1)
+    rest = keras.Model(model.get_layer("stem_relu").output, model.output)
+
+    def run(image: tf.Tensor) -> dict[str, tf.Tensor]:
+        blocks = tf.nn.space_to_depth(image, 4) - np.tile(np.array(IMAGENET_MEAN, np.float32), 16)
+        features = tf.nn.bias_add(tf.nn.conv2d(blocks, blocked, 1, "SAME"), np.tile(bias, 4))
+        return dict(rest(tf.nn.depth_to_space(tf.nn.relu(features), 2)))
+
+    return run
+
+
 def _quantise(model: keras.Model, batches: Batches) -> bytes:
+    samples = [batches[step][0] for step in range(CALIBRATION_BATCHES)]
+    equalise(model, samples)
+
     def calibration() -> Iterator[dict[str, Array]]:
-        for step in range(CALIBRATION_BATCHES):
-            images, _ = batches[step]
+        for images in samples:
             # The full range, so that the model's uint8 input is the pixels as they are.
             images[0, 0, :2] = [[0], [255]]
             yield from ({"image": image[None]} for image in images)
@@ -57,7 +90,7 @@ def _quantise(model: keras.Model, batches: Batches) -> bytes:
         with contextlib.redirect_stdout(io.StringIO()):
             archive = keras.export.ExportArchive()
             archive.track(model)
-            archive.add_endpoint("serving_default", lambda image: model(image), signature)
+            archive.add_endpoint("serving_default", _with_blocked_stem(model), signature)
             archive.write_out(saved)
         converter = tf.lite.TFLiteConverter.from_saved_model(saved)
         converter.optimizations = [tf.lite.Optimize.DEFAULT]

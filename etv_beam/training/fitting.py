@@ -18,12 +18,13 @@ from tqdm import tqdm
 from etv_beam.training import checkpoint
 from etv_beam.training.checkpoint import Position
 from etv_beam.training.datasets import LabelledImage, load_folder
+from etv_beam.training.fused import with_fused_norms
+from etv_beam.training.optimizers import plain_adam
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.tasks import TASKS, Task
 
 LOG_NAME = "log.jsonl"
 LOG_EVERY = 50
-WEIGHT_DECAY = 0.02
 BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 
 logger = logging.getLogger(__name__)
@@ -43,8 +44,12 @@ def train(recipe: Recipe, run: Path) -> Position:
 
     keras.utils.set_random_seed(recipe.seed)
     start = checkpoint.load_model(saved) if saved.exists() else task.first_model(recipe, batches)
-    model = task.with_precision(start, recipe.precision)
-    optimizers = _compile(model, task)
+    model = with_fused_norms(task.with_precision(start, recipe.precision))
+    optimizer, rate_factors = (plain_adam if recipe.drop_every else task.optimizer)(
+        recipe.precision
+    )
+    model.compile(optimizer, loss=dict(task.losses))
+    optimizer.build(model.trainable_variables)
     position = checkpoint.restore(saved, model) if saved.exists() else Position()
     _log(run, position, recipe=asdict(recipe))
 
@@ -55,8 +60,8 @@ def train(recipe: Recipe, run: Path) -> Position:
         while recipe.progress(*position) < 1:
             batch = upcoming.result()
             upcoming = loader.submit(batches.__getitem__, position.step + 1)
-            for optimizer, factor in optimizers.items():
-                optimizer.learning_rate = recipe.rate(*position) * factor
+            for part, factor in rate_factors.items():
+                part.learning_rate = recipe.rate(*position) * factor
             losses = model.train_on_batch(*batch, return_dict=True)
             recent.append(losses)
             if not math.isfinite(losses["loss"]):
@@ -77,21 +82,6 @@ def train(recipe: Recipe, run: Path) -> Position:
 def _bar() -> tqdm:
     # In a log, a line now and then is enough.
     return tqdm(total=100, bar_format=BAR, mininterval=1 if sys.stderr.isatty() else 30, miniters=0)
-
-
-def _compile(model: keras.Model, task: Task) -> dict[keras.Optimizer, float]:
-    """Returns each optimiser with the factor on its learning rate."""
-
-    def adam() -> keras.Optimizer:
-        optimizer = keras.optimizers.AdamW(weight_decay=WEIGHT_DECAY)
-        optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
-        return optimizer
-
-    default, others = adam(), {pattern: adam() for pattern in task.rate_factors}
-    groups = keras.optimizers.OptimizerMap(default, dict(others))
-    model.compile(keras.optimizers.MultiOptimizer(groups), loss=dict(task.losses))
-    model.optimizer.build(model.trainable_variables)
-    return {default: 1.0} | {others[pattern]: f for pattern, f in task.rate_factors.items()}
 
 
 def _validate(

@@ -1,83 +1,110 @@
-"""Narrower bottlenecks that compute nearly the same features.
+"""A narrower backbone that computes nearly the same features.
 
-Each inner layer keeps the channels that best predict the others on sample images. The
-least-squares prediction of the rest is folded into the layer that reads them.
+Each layer keeps the channels that best predict the others on sample images. The
+least-squares prediction of the rest is folded into the layers that read them.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import keras
 import numpy as np
 
 from etv_beam.arrays import Array
-from etv_beam.detection.network import BLOCKS_PER_STAGE, build_east, widths_of
+from etv_beam.detection.network import build_east, widths_of
+from etv_beam.training.bundles import Bundle, bundles_of
+
+Weights = dict[str, list[Array]]
+
+
+class _Moments(NamedTuple):
+    mean: Array
+    covariance: Array
 
 
 def prune(model: keras.Model, widths: Sequence[int], batches: Iterable[Array]) -> keras.Model:
-    """A copy of `model` with the given bottleneck widths. The first stage stays as it is."""
+    """A copy of `model` with the given widths."""
     before = widths_of(model)
-    if widths[0] != before[0] or any(new > old for new, old in zip(widths, before, strict=True)):
-        raise ValueError(f"widths must start with {before[0]} and not exceed {before}: {widths}")
-    links = [
-        (f"stage{stage}_{block}_{source}", f"stage{stage}_{block}_{reader}", widths[stage - 1])
-        for stage in (2, 3, 4)
-        for block in range(BLOCKS_PER_STAGE[stage - 1])
-        for source, reader in (("reduce", "spatial"), ("spatial", "expand"))
-    ]
-    moments = _moments(model, [source for source, _, _ in links], batches)
+    if len(widths) != len(before) or any(np.greater(widths, before)):
+        raise ValueError(f"expected {len(before)} widths of at most {before}: {widths}")
+    bundles = list(bundles_of(widths))
+    moments = _moments(model, [name for bundle in bundles for name in bundle.readers], batches)
     weights = {layer.name: layer.get_weights() for layer in model.layers if layer.weights}
-    for source, reader, width in links:
-        _narrow(weights, source, reader, width, *moments[source])
+    # From the outputs back, so that a channel is not kept for the sake of one that goes.
+    for bundle in reversed(bundles):
+        _narrow(weights, bundle, moments)
     pruned = build_east(widths)
     for name, values in weights.items():
         pruned.get_layer(name).set_weights(values)
     return pruned
 
 
-def _narrow(
-    weights: dict[str, list[Array]], source: str, reader: str, width: int, mean: Array, cov: Array
-) -> None:
-    kernel = weights[reader][0]
-    cov = cov + np.eye(len(cov)) * (1e-4 * cov.diagonal().mean() + 1e-9)
-    kept = _most_telling(cov, np.einsum("hwio,hwjo->ij", kernel, kernel, optimize=True), width)
-    slope = np.linalg.solve(cov[np.ix_(kept, kept)], cov[kept])
-    offset = (mean - mean[kept] @ slope) @ kernel.sum(axis=(0, 1))
+def _narrow(weights: Weights, bundle: Bundle, moments: dict[str, _Moments]) -> None:
+    links = [(moments[name], reader) for name, names in bundle.readers.items() for reader in names]
+    kept = _most_telling([_Fit(m.covariance, weights[r][0]) for m, r in links], bundle.width)
+    for writer in bundle.writers:
+        for name in {writer, f"{writer}_bn"} & weights.keys():
+            weights[name] = [values[..., kept] for values in weights[name]]
+    for (mean, covariance), reader in links:
+        kernel = weights[reader][0]
+        slope = np.linalg.solve(covariance[np.ix_(kept, kept)], covariance[kept])
+        offset = (mean - mean[kept] @ slope) @ kernel.sum(axis=(0, 1))
+        weights[reader][0] = slope @ kernel
+        if f"{reader}_bn" in weights:
+            weights[f"{reader}_bn"][2] -= offset  # the moving mean
+        else:
+            weights[reader][1] += offset
 
-    weights[source] = [weights[source][0][..., kept]]
-    weights[f"{source}_bn"] = [values[kept] for values in weights[f"{source}_bn"]]
-    weights[reader][0] = slope @ kernel
-    if f"{reader}_bn" in weights:
-        weights[f"{reader}_bn"][2] -= offset  # the moving mean
-    else:
-        weights[reader][1] += offset
+
+class _Fit:
+    """How well the channels taken so far predict what one reader receives: a pivoted Cholesky."""
+
+    def __init__(self, covariance: Array, kernel: Array) -> None:
+        taps = np.moveaxis(kernel, 2, -1).reshape(-1, len(covariance))
+        self._covariance, self._factors = covariance, np.empty((0, len(covariance)))
+        self._variances = covariance.diagonal().copy()
+        self._effects = taps @ covariance
+        self._total = max(float((self._effects * taps).sum()), 1e-12)
+
+    def gains(self) -> Array:
+        """The share of the reader's variance that each channel would explain."""
+        explained = np.einsum("ij,ij->j", self._effects, self._effects)
+        return np.asarray(explained / np.maximum(self._variances, 1e-12) / self._total)
+
+    def take(self, channel: int) -> None:
+        deviation = np.sqrt(self._variances[channel])
+        factor = (self._covariance[channel] - self._factors[:, channel] @ self._factors) / deviation
+        self._effects -= np.outer(self._effects[:, channel] / deviation, factor)
+        self._variances -= factor**2
+        self._factors = np.vstack([self._factors, factor])
 
 
-def _most_telling(cov: Array, influence: Array, count: int) -> list[int]:
-    """Greedily, the channels that explain most of what the reading layer receives."""
-    residual, weighted = cov.copy(), influence @ cov
+def _most_telling(fits: list[_Fit], count: int) -> list[int]:
     kept: list[int] = []
     for _ in range(count):
-        gain = (residual * weighted).sum(axis=0) / np.maximum(residual.diagonal(), 1e-12)
-        gain[kept] = -np.inf
-        best = int(gain.argmax())
-        kept.append(best)
-        explained = residual[best] / residual[best, best]
-        weighted -= np.outer(weighted[:, best], explained)
-        residual -= np.outer(residual[:, best], explained)
+        gains = np.sum([fit.gains() for fit in fits], axis=0)
+        gains[kept] = -np.inf
+        kept.append(int(gains.argmax()))
+        for fit in fits:
+            fit.take(kept[-1])
     return sorted(kept)
 
 
-def _moments(
-    model: keras.Model, names: list[str], batches: Iterable[Array]
-) -> dict[str, tuple[Array, Array]]:
-    """The mean and covariance of each named layer's channels."""
-    probe = keras.Model(model.input, {n: model.get_layer(f"{n}_relu").output for n in names})
-    means: dict[str, list[Array]] = {name: [] for name in names}
-    products: dict[str, list[Array]] = {name: [] for name in names}
+def _moments(model: keras.Model, names: list[str], batches: Iterable[Array]) -> dict[str, _Moments]:
+    probe = keras.Model(model.input, {name: model.get_layer(name).output for name in names})
+    means: dict[str, Array] = dict.fromkeys(names, np.zeros(1))
+    products, count = dict(means), 0
     for images in batches:
+        count += 1
         for name, activations in probe.predict_on_batch(images).items():
             cells = activations.reshape(-1, activations.shape[-1]).astype(np.float32)
-            means[name].append(cells.mean(axis=0, dtype=np.float64))
-            products[name].append(cells.T @ cells / len(cells))
-    centres = {name: np.mean(means[name], axis=0) for name in names}
-    return {n: (c, np.mean(products[n], axis=0) - np.outer(c, c)) for n, c in centres.items()}
+            means[name] = means[name] + cells.mean(axis=0, dtype=np.float64)
+            products[name] = products[name] + cells.T @ cells / len(cells)
+    moments = {}
+    for name in names:
+        mean = means[name] / count
+        covariance = products[name] / count - np.outer(mean, mean)
+        # A dead channel would make the fit singular.
+        ridge = 1e-4 * covariance.diagonal().mean() + 1e-9
+        moments[name] = _Moments(mean, covariance + ridge * np.eye(len(mean)))
+    return moments

@@ -22,21 +22,29 @@ class Recipe:
     start: str = "shipped"
     """`shipped`, a Keras file, `imagenet` for a new detector, or `random` for a new recogniser."""
     widths: tuple[int, ...] | None = None
-    """Prune the starting model's bottlenecks to these widths."""
+    """Prune the starting model's backbone to these widths."""
     steps: int | None = None
     minutes: float | None = None
     seed: int = 0
     batch_size: int = 12
     crop_size: int = 256
     learning_rate: float = 1.5e-3
-    """The head's peak rate."""
+    """The peak rate."""
     decay: float = 0.6
     """The closing share of the budget, over which the rate falls to zero."""
+    drop_every: int | None = None
+    """The paper's schedule instead: plain Adam, its rate divided by ten this often, twice."""
+    flips: float = 0.0
+    """The share of real crops that are mirrored."""
+    teacher: bool = False
+    """Whether the recogniser also learns the unreadable words that PP-OCR is sure of."""
     precision: str = "float32"
     synthetic_pages: float = 0.2
     synthetic_signs: float = 0.12
     fonts: Path = Path("/usr/share/fonts")
     words: Path = Path("/usr/share/dict/words")
+    prose: Path | None = None
+    """Running text, which gives synthetic words their real frequency and neighbours."""
     cached_images: int = 3000
     checkpoint_every: int = 500
     validate_every: int = 2000
@@ -49,6 +57,8 @@ class Recipe:
             raise ValueError(
                 f"the crop size must be a multiple of {SIDE_MULTIPLE}: {self.crop_size}"
             )
+        if self.drop_every is not None and self.drop_every <= 0:
+            raise ValueError(f"the steps between drops must be above zero: {self.drop_every}")
         if not 0 <= self.synthetic <= 1:
             raise ValueError(
                 f"the synthetic shares must add up to between 0 and 1: {self.synthetic}"
@@ -73,6 +83,8 @@ class Recipe:
 
     def rate(self, step: int, seconds: float) -> float:
         """Warm up, hold, then fall. Until the fall starts, a longer budget changes nothing."""
+        if self.drop_every:
+            return self.learning_rate * 0.1 ** min(step // self.drop_every, 2)
         warm_up = min(WARM_UP_STEPS, (self.steps or WARM_UP_STEPS * 10) / 10)
         remaining = 1 - self.progress(step, seconds)
         return self.learning_rate * min(1, (step + 1) / warm_up, remaining / self.decay)

@@ -10,6 +10,7 @@ from etv_beam.detection.maps import CHANNELS, DISTANCE_UNIT, STRIDE, TextMaps
 from etv_beam.training.sample import Sample
 
 MIN_HEIGHT = 6.5
+SEAM = math.radians(6)
 CORE_INSET = np.array([0.32, 0.27])
 """How far inside its box a word's core starts, along and across it, in short sides."""
 
@@ -42,14 +43,16 @@ def make_targets(sample: Sample) -> dict[str, Array]:
             continue
         weight = 1 / math.sqrt(core.sum())
         distances = np.log(np.concatenate([before[core], after[core]], axis=-1) / DISTANCE_UNIT)
-        maps["score"][window][core, 0] = 1
-        maps["distances"][window][core] = np.c_[distances, np.full(len(distances), weight)]
-        maps["angle"][window][core] = tilt, weight
+        # A small word matters as much as a large one, so its few cells weigh more.
+        maps["score"][window][core] = 1, min(max(5 * weight, 0.4), 2)
+        # At 45 degrees a box has two descriptions, and guessing which is meant teaches nothing.
+        clarity = min((math.pi / 4 - abs(tilt)) / SEAM, 1) * weight
+        maps["distances"][window][core] = np.c_[distances, np.full(len(distances), clarity)]
+        maps["angle"][window][core] = tilt, clarity
         # Labels give no reliable direction for stacked letters or a lone character.
         is_wide = geometry.widths(quad) > geometry.heights(quad)
         maps["direction"][window][core] = math.cos(direction), math.sin(direction), weight * is_wide
 
-    # A small word matters as much as a large one, so its few cells weigh more.
     is_core = maps["score"][..., 0] > 0
-    maps["score"][..., 1] = np.where(is_core, np.clip(5 * maps["angle"][..., 1], 0.4, 2), counted)
+    maps["score"][..., 1] = np.where(is_core, maps["score"][..., 1], counted)
     return maps

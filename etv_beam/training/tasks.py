@@ -9,6 +9,7 @@ import keras
 from etv_beam.arrays import Array
 from etv_beam.detection.network import load_east, widths_of, with_precision
 from etv_beam.evaluation.scores import Tally
+from etv_beam.training import optimizers
 from etv_beam.training.batches import Batches
 from etv_beam.training.datasets import LabelledImage
 from etv_beam.training.losses import LOSSES
@@ -20,7 +21,7 @@ from etv_beam.training.recipe import Recipe
 from etv_beam.training.validation import validate_detector, validate_recognizer
 from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE
 
-PRUNING_BATCHES = 12
+PRUNING_BATCHES = 20
 
 
 class BatchSource(Protocol):
@@ -32,8 +33,7 @@ class Task(NamedTuple):
     first_model: Callable[[Recipe, BatchSource], keras.Model]
     with_precision: Callable[[keras.Model, str], keras.Model]
     losses: Mapping[str, Callable[..., object]]
-    rate_factors: Mapping[str, float]
-    """For the variables whose paths match a pattern."""
+    optimizer: Callable[[str], optimizers.Setup]
     validate: Callable[[keras.Model, Sequence[LabelledImage]], Tally]
 
 
@@ -68,8 +68,7 @@ TASKS = {
         _first_detector,
         with_precision,
         LOSSES,
-        # Adam's steps ignore a weight's scale, and the wide layers' weights are the smallest.
-        {"stage.*_(reduce|spatial).*": 0.55, "stage.*_(expand|shortcut).*": 0.15},
+        optimizers.for_detector,
         validate_detector,
     ),
     "recognizer": Task(
@@ -77,7 +76,7 @@ TASKS = {
         _first_recognizer,
         _recognizer_with_precision,
         {"letters": ctc_loss},
-        {},
+        optimizers.for_recognizer,
         validate_recognizer,
     ),
 }

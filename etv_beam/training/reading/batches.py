@@ -17,14 +17,17 @@ from etv_beam.training.datasets import LabelledImage
 from etv_beam.training.line_splitting import split_line
 from etv_beam.training.reading.loss import can_spell, encode
 from etv_beam.training.reading.network import STRIDE
+from etv_beam.training.reading.teacher import with_teacher_labels
 from etv_beam.training.recipe import Recipe
-from etv_beam.training.synthetic.lettering import Lettering, pick
+from etv_beam.training.synthetic.lettering import lettering_for, pick
 from etv_beam.training.synthetic.lines import Snippet, synthetic_line
 
-BATCHES_PER_DRAW = 8
+BATCHES_PER_DRAW = 16
 """Lines are drawn for several batches at once, so that those of like width can go together."""
-MAX_WIDTH = 272
-WIDTH_STEP = 16
+MAX_WIDTH = 336
+WIDTH_STEP = 8
+LOOSE_SHARE = 0.1
+"""Of words whose box does not follow their slant."""
 SNIPPET_SIZE = 28
 """The height at which real text is kept in memory."""
 
@@ -32,8 +35,10 @@ SNIPPET_SIZE = 28
 class LineBatches:
     def __init__(self, recipe: Recipe, folders: Sequence[Sequence[LabelledImage]]) -> None:
         self._recipe = recipe
+        if recipe.teacher:
+            folders = [[*map(with_teacher_labels, images)] for images in folders]
         self._folders = [list(snippets(images)) for images in folders]
-        self._lettering = Lettering(recipe.fonts, recipe.words) if recipe.synthetic else None
+        self._lettering = lettering_for(recipe)
         self._draw = lru_cache(maxsize=1)(self._draw_batches)
 
     def __getitem__(self, step: int) -> tuple[Array, dict[str, Array]]:
@@ -76,7 +81,7 @@ def snippets(images: Sequence[LabelledImage]) -> Iterator[Snippet]:
     for image in images:
         pixels = image.load()
         for whole in image.labels:
-            is_long = image.by_line and len(whole.text) > 14
+            is_long = image.by_line and len(whole.text) > 20
             for label in split_line(pixels, whole) if is_long else [whole]:
                 width, height = geometry.widths(label.quad), geometry.heights(label.quad)
                 is_upright = width > height or len(label.text) < 3
@@ -103,15 +108,18 @@ def _jittered(rng: Generator, snippet: Snippet) -> Pixels:
     """The line as an imperfect box would cut it, slanted and stretched a little."""
     (left, top), _, (right, bottom), _ = snippet.quad
     height = bottom - top
-    left, top, right, bottom = (left, top, right, bottom) + rng.normal(
-        (-0.02, 0, 0.02, 0), 0.07
-    ) * height
+    slips = rng.normal((-0.03, -0.01, 0.03, 0.01), 0.07) * height
+    if " " in snippet.text:  # the box of a long line is as high as its words' boxes together
+        slips += rng.uniform(0, 0.14, 4) * (0, -height, 0, height)
+    left, top, right, bottom = np.add((left, top, right, bottom), slips)
     tilt = rng.normal(0, min(0.04, 0.12 * height / max(right - left, 1)))
     centre = np.array([left + right, top + bottom]) / 2
     quad = geometry.rotate(geometry.box_quads(left, top, right, bottom) - centre, tilt) + centre
+    if rng.random() < LOOSE_SHARE and right - left < 6 * height:
+        quad = geometry.enclose(quad, rng.normal(0, 0.13))
     crop = Crop(snippet.pixels, quad).with_context()
     shear, width = rng.normal(0, 0.1), crop.shape[1]
-    stretch = log_uniform(rng, 0.85, 1.2)
+    stretch = log_uniform(rng, 0.78, 1.1)
     matrix = np.array([[stretch, shear, -shear * CONTEXT_HEIGHT / 2], [0, 1, 0]])
     return cv2.warpAffine(
         crop,
@@ -126,7 +134,7 @@ def _stack(lines: list[tuple[Pixels, Array]]) -> tuple[Array, dict[str, Array]]:
     images = []
     for line, _ in lines:
         # Stretching keeps the end of the line where Tesseract will have it; the rest is padded.
-        stretched = cv2.resize(line, (min(round(1.12 * line.shape[1]), width), CONTEXT_HEIGHT))
+        stretched = cv2.resize(line, (min(round(1.08 * line.shape[1]), width), CONTEXT_HEIGHT))
         padding = width - stretched.shape[1]
         images.append(
             network_input(cv2.copyMakeBorder(stretched, 0, 0, 0, padding, cv2.BORDER_REPLICATE))

@@ -21,7 +21,9 @@ BLANK = 2
 STRIDE = 4
 CEILING = 3.0
 """Tesseract's int8 activations end at 1. The export scales this to that."""
-LSTM_UNITS = 96
+LSTM_UNITS = 128
+LSTM_SPREAD = 0.16
+"""A trained LSTM's weights have about this deviation, and Muon keeps the one they start with."""
 
 
 @keras.saving.register_keras_serializable("etv_beam")
@@ -44,6 +46,27 @@ class NoisePadding(layers.Layer):
 
     def compute_output_shape(self, shape: tuple[Any, ...]) -> tuple[Any, ...]:
         return shape[0], shape[1] + 2 * self.rows, None, shape[3]
+
+
+@keras.saving.register_keras_serializable("etv_beam")
+class Recurrence(layers.Layer):
+    """An LSTM's cell without its input weights, which are faster applied to a line at once."""
+
+    state_size = (LSTM_UNITS, LSTM_UNITS)
+
+    def build(self, _: object) -> None:
+        self.kernel = self.add_weight((LSTM_UNITS, 4 * LSTM_UNITS), _spread(), name="kernel")
+
+    def call(self, gates: KerasTensor, states: list[KerasTensor]) -> tuple[Any, list[Any]]:
+        shown, memory = states
+        entry, forget, news, output = ops.split(gates + shown @ self.kernel, 4, axis=-1)
+        memory = ops.sigmoid(forget) * memory + ops.sigmoid(entry) * ops.tanh(news)
+        shown = ops.sigmoid(output) * ops.tanh(memory)
+        return shown, [shown, memory]
+
+
+def _spread() -> keras.Initializer:
+    return keras.initializers.RandomNormal(stddev=LSTM_SPREAD)
 
 
 def build_recognizer(precision: str = "float32") -> keras.Model:
@@ -70,12 +93,18 @@ def build_recognizer(precision: str = "float32") -> keras.Model:
         )(x)
         return layers.ReLU(CEILING, dtype=precision)(x)
 
+    def lstm(x: KerasTensor, name: str) -> KerasTensor:
+        gates = layers.Dense(
+            4 * LSTM_UNITS, kernel_initializer=_spread(), dtype=precision, name=f"{name}_gates"
+        )(x)
+        return layers.RNN(Recurrence(name=f"{name}_cell"), return_sequences=True, name=name)(gates)
+
     line = keras.Input((CONTEXT_HEIGHT, None, 1), name="line")
     x = conv(line, "stem", 48, (6, 6), pool=(2, 2))
     x = conv(x, "strokes", 64, (3, 3))
     x = conv(x, "shapes", 96, (3, 3), pool=(2, 1))
-    x = conv(x, "letters", 192, (4, 3))
-    x = layers.Bidirectional(layers.LSTM(LSTM_UNITS, return_sequences=True), name="context")(
-        x[:, 0]
-    )
+    x = conv(x, "letters", 320, (4, 3))
+    x = conv(x, "pairs", 192, (1, 3))
+    x = ops.squeeze(x, 1)
+    x = layers.Concatenate()([lstm(x, "forward"), ops.flip(lstm(ops.flip(x, 1), "backward"), 1)])
     return keras.Model(line, {"letters": layers.Dense(len(CLASSES), name="classes")(x)}, name=NAME)

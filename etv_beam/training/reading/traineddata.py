@@ -1,6 +1,7 @@
 """Writes the Keras recogniser in Tesseract's own int8 format."""
 
 import struct
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import keras
@@ -9,12 +10,16 @@ import numpy as np
 from etv_beam import __version__
 from etv_beam.arrays import Array
 from etv_beam.recognition.crops import CONTEXT_HEIGHT
+from etv_beam.training.reading import dictionary
 from etv_beam.training.reading.network import ALPHABET, BLANK, CEILING, CLASSES
 
 # Places in a .traineddata file's table of contents.
-ENTRIES, LSTM, UNICHARSET, RECODER, VERSION = 24, 17, 21, 22, 23
+ENTRIES = 24
+LSTM, PUNCTUATION, WORDS, NUMBERS, UNICHARSET, RECODER, VERSION = range(17, ENTRIES)
 INT8_WEIGHTS = 1 | 128  # with their scales as doubles
 INT8_AND_RECODED = 1 | 64
+SPACE_PENALTY = 1.5
+"""Off its logit, or the search would break a name into words of the dictionary."""
 
 
 class _Layer(NamedTuple):
@@ -23,17 +28,18 @@ class _Layer(NamedTuple):
     data: bytes
 
 
-def to_traineddata(model: keras.Model) -> bytes:
+def to_traineddata(model: keras.Model, words: Iterable[str]) -> bytes:
     stem, stem_bias = _folded(model, "stem")
     letters, letters_bias = _folded(model, "letters")
     # A 6x6 layer of stride 2 is a 3x3 layer over cells of 2x2 pixels.
     stem = stem.reshape(3, 2, 3, 2, -1).transpose(0, 2, 3, 1, 4).reshape(3, 3, 4, -1) / CEILING
-    # Tesseract has the first and last rows too, which saw its padding.
-    letters = np.pad(letters, ((1, 1), (0, 0), (0, 0), (0, 0)))
+    # Tesseract has a first and a last row too, which saw its padding. Regrouping drops the last.
+    letters = np.pad(letters, ((1, 0), (0, 0), (0, 0), (0, 0)))
     rows, _, depth, width = letters.shape
     letters = letters.transpose(1, 0, 2, 3).reshape(1, 3, rows * depth, width)
-    both_ways = model.get_layer("context")
-    forward, backward = map(_lstm, (both_ways.forward_layer, both_ways.backward_layer))
+    forward, backward = _lstm(model, "forward"), _lstm(model, "backward")
+    classes, classes_bias = model.get_layer("classes").get_weights()
+    classes_bias[CLASSES.index(" ")] -= SPACE_PENALTY
     network = _stack(
         "Series",
         _layer("Input", CONTEXT_HEIGHT, 1, struct.pack("<5i", 1, CONTEXT_HEIGHT, 0, 1, 0)),
@@ -45,16 +51,20 @@ def to_traineddata(model: keras.Model) -> bytes:
         _regroup("Maxpool", depth, across=1, down=2),
         _regroup("Reconfig", depth, across=1, down=rows),
         *_convolution(letters, letters_bias),
+        *_convolution(*_folded(model, "pairs")),
         _stack(
             "ParBidiLSTM", forward, _stack("RTLReversed", backward), outputs=2 * forward.outputs
         ),
-        _dense("Softmax", *model.get_layer("classes").get_weights()),
+        _dense("Softmax", classes, classes_bias),
     )
     training_state = struct.pack("<4i3f", INT8_AND_RECODED, 0, 0, BLANK, 0, 0, 0)
     codes = b"".join(struct.pack("<b2i", 1, 1, code) for code in range(len(CLASSES)))
     return _archive(
         {
             LSTM: network.data + _string("etv-beam") + training_state,
+            PUNCTUATION: dictionary.to_dawg(dictionary.PUNCTUATION, _unicharset()),
+            WORDS: dictionary.to_dawg(words, _unicharset()),
+            NUMBERS: dictionary.to_dawg(dictionary.NUMBERS, _unicharset()),
             UNICHARSET: _unicharset(),
             RECODER: struct.pack("<I", len(CLASSES)) + codes,
             VERSION: f"etv-beam {__version__}".encode(),
@@ -73,14 +83,18 @@ def _folded(model: keras.Model, name: str) -> tuple[Array, Array]:
 def _convolution(kernel: Array, bias: Array) -> list[_Layer]:
     """Tesseract stacks a neighbourhood, column by column, and applies a dense layer to it."""
     height, width, depth, filters = kernel.shape
-    stacking = _layer(
-        "Convolve", depth, height * width * depth, struct.pack("<2i", width // 2, height // 2)
+    # Stacking the rows first leaves Tesseract a third of the padding to draw noise for.
+    rows = _layer("Convolve", depth, height * depth, struct.pack("<2i", 0, height // 2))
+    columns = _layer(
+        "Convolve", rows.outputs, width * rows.outputs, struct.pack("<2i", width // 2, 0)
     )
-    return [stacking, _dense("Relu", kernel.transpose(1, 0, 2, 3).reshape(-1, filters), bias)]
+    dense = _dense("Relu", kernel.transpose(1, 0, 2, 3).reshape(-1, filters), bias)
+    return [rows, columns, dense] if height > 1 else [columns, dense]
 
 
-def _lstm(layer: keras.Layer) -> _Layer:
-    kernel, recurrent, bias = layer.get_weights()
+def _lstm(model: keras.Model, name: str) -> _Layer:
+    kernel, bias = model.get_layer(f"{name}_gates").get_weights()
+    [recurrent] = model.get_layer(name).get_weights()
     weights = np.concatenate([kernel * CEILING, recurrent])
     entry, forget, cell, output = map(_matrix, np.split(weights, 4, axis=1), np.split(bias, 4))
     return _layer(

@@ -13,6 +13,8 @@ from fontTools.ttLib import TTFont
 from numpy.random import Generator
 from PIL import ImageFont
 
+from etv_beam.training.recipe import Recipe
+
 T = TypeVar("T")
 
 
@@ -22,10 +24,11 @@ def _span(first: str, last: str) -> str:
 
 ACCENTED = "ÀÁÂÄÅÇÈÉÊÍÑÓÖØÚÜßàáâãäåæçèéêëìíîïñòóôõöøùúûü"
 SIGNS = "£¥€§©®°"
+TYPESET_MARKS = "\u2018\u2019\u201c\u201d\u2013"
 MARKS = "-:&=*/+|"
 ALPHABETS = {
     "latin": string.ascii_letters + string.digits + string.punctuation,
-    "western": string.ascii_letters + string.punctuation + ACCENTED + SIGNS,
+    "western": string.ascii_letters + string.punctuation + ACCENTED + SIGNS + TYPESET_MARKS,
     "cyrillic": _span("\u0430", "\u044f"),
     "greek": _span("\u03b1", "\u03c9"),
     "arabic": _span("\u0627", "\u063a") + _span("\u0641", "\u064a"),
@@ -41,9 +44,16 @@ SHORT_WORDS = re.findall(
     " with that this from has per new see one its can may any our out de la le et el und der",
 )
 PICTURE_FONTS = re.compile(r"symbol|math|dingbat|D050000L|emoji|icon|initials|keyboard|_K\.", re.I)
+PLAIN_FONTS = re.compile(
+    r"nimbus|liberation|dejavu|free|cmun(rm|bx|ti|tt|ss|sl)\.|courier|typewr|carlito|caladea|c059"
+    r"|p052|urw|roboto|opensans|lato|inter|linlib|charis|garamond|gillius|noto",
+    re.I,
+)
+"""Times, Helvetica, Courier and their like, in which most of the world's text is set."""
 NUMBER_PATTERNS = (
     *("#", "#", "##", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$##.##", "##%"),
     *("##/##/####", "####-##-##", "##:##", "(###)", "###-####", "@@-####", "@#", "#.", "(@)"),
+    *("#/##/##", "##-##-##", "$#,###", "###,###", "#.#", "#.###", "@.", "@.@.", "########", "#)"),
 )
 
 
@@ -52,11 +62,20 @@ def pick(rng: Generator, options: Sequence[T]) -> T:
 
 
 class Lettering:
-    """The fonts under a folder, and the words in a file that lists one a line."""
+    """The fonts under a folder, a file that lists words, and maybe a file of running text."""
 
-    def __init__(self, fonts: Path, words: Path) -> None:
-        self._words = [word for word in words.read_text("utf-8").split() if word.isalpha()]
+    def __init__(self, fonts: Path, words: Path, prose: Path | None = None) -> None:
+        self._prose = prose.read_text("utf-8").split() if prose else []
+        self._words = [
+            word for word in words.read_text("utf-8").split() if word.isalpha() and word.isascii()
+        ]
         self._families = _families_by_script(fonts)
+        self._plain = {
+            script: [
+                plain for f in families if (plain := [p for p in f if PLAIN_FONTS.match(p.name)])
+            ]
+            for script, families in self._families.items()
+        }
         if "latin" not in self._families or not self._words:
             raise ValueError(f"synthetic text needs Latin fonts in {fonts} and words in {words}")
 
@@ -64,7 +83,15 @@ class Lettering:
         return "latin" if rng.random() < 0.9 else pick(rng, list(self._families))
 
     def font(self, rng: Generator, script: str, size: float) -> ImageFont.FreeTypeFont:
-        return _load_font(pick(rng, pick(rng, self._families[script])), round(size), script)
+        families = (rng.random() < 0.5 and self._plain[script]) or self._families[script]
+        return _load_font(pick(rng, pick(rng, families)), round(size), script)
+
+    def phrase(self, rng: Generator, count: int) -> list[str]:
+        """Words as they follow one another in the running text, or else at random."""
+        if len(self._prose) <= count:
+            return [punctuate(rng, self.word(rng, "latin")) for _ in range(count)]
+        start = rng.integers(len(self._prose) - count)
+        return self._prose[start : start + count]
 
     def word(self, rng: Generator, script: str, numbers: float = 0.1) -> str:
         """A word in `script`, or with chance `numbers` an amount, a date or a code."""
@@ -78,9 +105,17 @@ class Lettering:
         if kind < 0.02:
             pattern = pick(rng, ("www.{}.com", "{}@{}.org", "{}-{}", "{}/{}", "{}_{}", "{}'s"))
             return pattern.format(pick(rng, self._words), pick(rng, self._words))
-        if kind < 0.36:
+        if kind < 0.2:
             return str(pick(rng, SHORT_WORDS))
+        if kind < 0.65 and self._prose:
+            word = pick(rng, self._prose)
+            if word.isalpha() and word.isascii():
+                return word
         return min(pick(rng, self._words), pick(rng, self._words), key=len)
+
+
+def lettering_for(recipe: Recipe) -> Lettering | None:
+    return Lettering(recipe.fonts, recipe.words, recipe.prose) if recipe.synthetic else None
 
 
 def punctuate(rng: Generator, word: str) -> str:
@@ -97,7 +132,7 @@ def _fill(rng: Generator, pattern: str) -> str:
     return "".join(pick(rng, choices.get(character, character)) for character in pattern)
 
 
-@lru_cache(maxsize=1500)
+@lru_cache(maxsize=2500)
 def _load_font(path: Path, size: int, script: str) -> ImageFont.FreeTypeFont:
     # Shaping is slow, and Latin does without it.
     layout = ImageFont.Layout.BASIC if script in ("latin", "western") else None
