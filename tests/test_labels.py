@@ -72,6 +72,7 @@ def test_unreadable_words_are_ignored(tmp_path):
         ("gt_a.txt", f"{QUAD},ok".encode("utf-16"), "not UTF-8"),
         ("cocotext.v2.json", "[]", "expected COCO-Text's JSON"),
         ("cocotext.v2.json", '{"imgs": {}, "anns": {}}', "labels none of these images"),
+        ("COCO_Text.json", '{"imgs": {"1": {"id": "1", "set": ""}}, "anns": {}}', "train, val"),
         ("other.txt", "", "a.jpg has no label file"),
     ],
 )

@@ -78,7 +78,9 @@ def read_coco_text(path: Path) -> dict[int, tuple[str, list[Label]]]:
     """COCO-Text's one file, in version 1 or 2: the split and the labels of each image, by id."""
 
     def parse(word: dict[str, Any]) -> Label:
-        points = np.array(word.get("mask") or word["polygon"], np.float32).reshape(-1, 2)
+        points = np.asarray_chkfinite(word.get("mask") or word["polygon"], np.float32).reshape(
+            -1, 2
+        )
         is_legible = word["legibility"] == "legible" and word["language"] == "english"
         text = (is_legible and word.get("utf8_string")) or UNREADABLE
         return _outlined(points, text, text == UNREADABLE)
@@ -86,12 +88,14 @@ def read_coco_text(path: Path) -> dict[int, tuple[str, list[Label]]]:
     try:
         content = json.loads(path.read_bytes())
         images: dict[int, tuple[str, list[Label]]] = {
-            image["id"]: (image["set"], []) for image in content["imgs"].values()
+            int(image["id"]): (image["set"], []) for image in content["imgs"].values()
         }
         for word in content["anns"].values():
-            images[word["image_id"]][1].append(parse(word))
+            images[int(word["image_id"])][1].append(parse(word))
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path}: expected COCO-Text's JSON, with imgs and anns") from error
+    if any(split not in ("train", "val", "test") for split, _ in images.values()):
+        raise ValueError(f"{path}: expected each image's set to be train, val or test")
     return images
 
 
