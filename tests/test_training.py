@@ -81,7 +81,7 @@ def test_pruning_removes_redundant_channels_without_changing_the_features():
     pruned = prune(model, [8] * 9, [images])
     before, after = (m.predict_on_batch(images)["distances"] for m in (model, pruned))
     assert widths_of(pruned) == (8,) * 9
-    assert np.abs(after - before).mean() < 0.02 * np.abs(before).mean()
+    assert np.abs(after - before).mean() < 0.01 * np.abs(before).mean()
 
 
 def test_equalising_leaves_the_function_as_it_is():

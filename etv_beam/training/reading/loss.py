@@ -1,11 +1,11 @@
 """CTC, which can leave case to the network where the labels are all capitals."""
 
-import keras
 import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
 from etv_beam.arrays import Array
+from etv_beam.training.fused import ON_TENSORFLOW
 from etv_beam.training.reading.network import BLANK, CLASSES
 
 MAX_LETTERS = 32
@@ -31,7 +31,7 @@ def ctc_loss(target: Tensor, logits: Tensor) -> Tensor:
     logits = ops.where(target[:, :1, None] > 0, merged, logits)
     steps = ops.sum(ops.ones_like(logits[..., 0], dtype="int32"), axis=1)
     letters, lengths = target[:, 2:], target[:, 1]
-    if keras.backend.backend() == "tensorflow":
+    if ON_TENSORFLOW:
         import tensorflow as tf
 
         # Only sparse labels reach TensorFlow's compiled CTC, which saves a fifth of a CPU's step.

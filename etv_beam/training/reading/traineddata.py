@@ -59,13 +59,14 @@ def to_traineddata(model: keras.Model, words: Iterable[str]) -> bytes:
     )
     training_state = struct.pack("<4i3f", INT8_AND_RECODED, 0, 0, BLANK, 0, 0, 0)
     codes = b"".join(struct.pack("<b2i", 1, 1, code) for code in range(len(CLASSES)))
+    unicharset = _unicharset()
     return _archive(
         {
             LSTM: network.data + _string("etv-beam") + training_state,
-            PUNCTUATION: dictionary.to_dawg(dictionary.PUNCTUATION, _unicharset()),
-            WORDS: dictionary.to_dawg(words, _unicharset()),
-            NUMBERS: dictionary.to_dawg(dictionary.NUMBERS, _unicharset()),
-            UNICHARSET: _unicharset(),
+            PUNCTUATION: dictionary.to_dawg(dictionary.PUNCTUATION, unicharset),
+            WORDS: dictionary.to_dawg(words, unicharset),
+            NUMBERS: dictionary.to_dawg(dictionary.NUMBERS, unicharset),
+            UNICHARSET: unicharset,
             RECODER: struct.pack("<I", len(CLASSES)) + codes,
             VERSION: f"etv-beam {__version__}".encode(),
         }
