@@ -80,6 +80,19 @@ def test_a_fax_with_unequal_dpi_and_two_pages(reader):
     assert pages == [(1, 2, 300, 200, NOTE), (2, 2, 300, 200, "Second sheet")]
 
 
+@pytest.mark.parametrize("settings", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
+def test_a_tiffs_pages_open_in_any_order_and_follow_a_rewritten_file(tmp_path, settings):
+    path = tmp_path / "scan.tif"
+    pages = [draw(f"Page {n}", 20 + 4 * n).convert(m) for n, m in enumerate(("L", "RGB", "1", "L"))]
+    for first, *others in (pages, pages[:0:-1]):
+        first.save(path, save_all=True, append_images=others, **settings)
+        assert count_pages(path) == 1 + len(others)
+        with open_document(path) as document:
+            for number in (3, 1, 2):
+                found = Image.fromarray(document.render(number)[0]).convert("L")
+                assert_looks_like(found, [first, *others][number - 1].convert("L"))
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_tiff_that_is_cut_short_keeps_its_whole_pages(reader):
     tiff = encode(

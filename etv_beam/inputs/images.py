@@ -2,23 +2,22 @@
 
 import math
 from functools import cached_property
-from itertools import count
 
 import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageOps
+from PIL.TiffImagePlugin import TiffImageFile
 
 from etv_beam.arrays import Pixels
 from etv_beam.errors import LimitError
-from etv_beam.inputs import limits
+from etv_beam.inputs import limits, tiff_pages
 from etv_beam.inputs.sources import Content, as_file
 
 # Pillow knows more, some through outside programs that untrusted files should not reach.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "AVIF", "PPM")
 MIN_DPI = 50
 """Smaller values are placeholders."""
-THUMBNAIL_FLAG = 1
 
 pillow_heif.register_heif_opener()
 # Pillow's limit is global, and would refuse a 200-megapixel photo.
@@ -27,6 +26,7 @@ Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, 
 
 class ImageDocument:
     def __init__(self, content: Content) -> None:
+        self._content = content
         try:
             self.image = Image.open(as_file(content), formats=FORMATS)
         except Image.DecompressionBombError as error:
@@ -46,7 +46,10 @@ class ImageDocument:
         frame = self._frames[page - 1]
         if frame is None:
             raise OSError("the TIFF is damaged or cut short from this page on")
-        self.image.seek(frame)
+        if isinstance(self.image, TiffImageFile):
+            tiff_pages.go_to(self.image, frame)
+        else:
+            self.image.seek(frame)
         across, down = (float(dpi) for dpi in self.image.info.get("dpi", (0, 0)))
         has_dpi = across >= MIN_DPI and down >= MIN_DPI
         dpi = max(across, down)
@@ -72,21 +75,9 @@ class ImageDocument:
     def _frames(self) -> list[int | None]:
         if self.image.format == "MPO":  # a JPEG with previews or depth maps
             return [0]
-        if self.image.format != "TIFF":
-            return list(range(getattr(self.image, "n_frames", 1)))
-        frames: list[int | None] = []
-        for frame in count():
-            limits.check(frame, limits.MAX_PAGES, "pages")
-            try:
-                self.image.seek(frame)
-            except EOFError:
-                break
-            except Exception:
-                # The chain of pages breaks here: keep those before, and let this one fail.
-                return [*frames, None]
-            if not self.image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_FLAG:
-                frames.append(frame)
-        return frames or [0]
+        if isinstance(self.image, TiffImageFile):
+            return tiff_pages.page_offsets(self.image, self._content)
+        return list(range(getattr(self.image, "n_frames", 1)))
 
 
 def _eight_bit(image: Image.Image) -> Pixels:
