@@ -38,6 +38,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         help="the second is faster where the hardware has it",
     )
     add("--drop-every", type=int, metavar="STEPS", help="the paper's schedule: 27300")
+    add("--mine", metavar="WEIGHTS", help="train most where these err: shipped, or a file")
     add("--teacher", action="store_true", help="let PP-OCR label the words marked unreadable")
     for name in (
         "flips",

@@ -50,18 +50,23 @@ def score_boxes(
     Ignored labels do not count, nor does a box that lies mostly inside one. For the end-to-end
     score, `agrees[label, box]` says whose texts agree, and only such a match is right.
     """
-    shared = np.zeros((len(expected), len(found)))
-    rows, columns, areas = geometry.overlaps(expected, found)
-    shared[rows, columns] = areas
-    box_areas, label_areas = geometry.areas(found), geometry.areas(expected)[:, None]
-    counted = ~(shared[ignored] > MAX_SHARE_IN_IGNORED * box_areas).any(axis=0)
-    overlaps = shared > MIN_IOU * (box_areas + label_areas - shared)
+    overlaps, counted = compare_boxes(found, expected, ignored)
     free, right = np.array(counted), 0
     for label in np.flatnonzero(~ignored):
         if (candidates := np.flatnonzero(overlaps[label] & free)).size:
             free[candidates[0]] = False
             right += 1 if agrees is None else int(agrees[label, candidates[0]])
     return Tally(right, int(counted.sum()), int((~ignored).sum()))
+
+
+def compare_boxes(found: Quads, expected: Quads, ignored: Array) -> tuple[Array, Array]:
+    """Whether each `[label, box]` overlap enough to match, and whether each box counts."""
+    shared = np.zeros((len(expected), len(found)))
+    rows, columns, areas = geometry.overlaps(expected, found)
+    shared[rows, columns] = areas
+    box_areas, label_areas = geometry.areas(found), geometry.areas(expected)[:, None]
+    counted = ~(shared[ignored] > MAX_SHARE_IN_IGNORED * box_areas).any(axis=0)
+    return shared > MIN_IOU * (box_areas + label_areas - shared), np.asarray(counted)
 
 
 def agreement(found: Sequence[str], expected: Sequence[str]) -> Array:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from PIL import Image
 
 from etv_beam import geometry
-from etv_beam.arrays import Pixels
+from etv_beam.arrays import Pixels, Quads
 from etv_beam.training.sample import Sample
 
 
@@ -22,24 +22,24 @@ def random_angle(rng: Generator, slanted: float, sideways: float) -> float:
     return slant + math.pi / 2 * (int(rng.integers(1, 4)) if rng.random() < sideways else 0)
 
 
-def random_crop(rng: Generator, sample: Sample, size: int, near_text: float = 0.82) -> Sample:
-    """A scaled, turned square. Most lie near a word, which makes small crops worth their cost."""
-    scale = log_uniform(rng, 0.72, 1.7)
+def random_crop(rng: Generator, sample: Sample, size: tuple[int, int], spots: Quads) -> Sample:
+    """A scaled, turned crop of (width, height) that shows one of `spots`, if there are any."""
+    scale = log_uniform(rng, 0.75, 1.9)
     centre = rng.uniform(0.05, 0.95, 2) * sample.pixels.shape[1::-1]
-    words = sample.quads[~sample.ignored]
-    if len(words):
-        word = words[rng.integers(len(words))]
-        height = max(float(min(geometry.heights(word), geometry.widths(word) * 2)), 1.0)
-        if rng.random() < 0.2 or not 9 < height * scale < 100:
-            scale = min(log_uniform(rng, 10, 64) / height, 2.5)
-        if rng.random() < near_text:
-            centre = word.mean(axis=0) + rng.uniform(-0.38, 0.38, 2) * size / scale
+    if len(spots):
+        spot = spots[rng.integers(len(spots))]
+        height = max(float(min(geometry.heights(spot), geometry.widths(spot) * 2)), 1.0)
+        highest = min(100, size[1] * 0.6)
+        if rng.random() < 0.15 or not 9 < height * scale < highest:
+            scale = min(log_uniform(rng, 10, min(64, highest)) / height, 2.5)
+        leeway = np.maximum(size - np.ptp(spot, axis=0) * scale - 24, 16) / 2
+        centre = spot.mean(axis=0) + rng.uniform(-leeway, leeway) / scale
     stretch = log_uniform(rng, 0.87, 1.15)
     scales = (scale * stretch, scale / stretch)
     matrix = geometry.affine(
-        random_angle(rng, slanted=0.1, sideways=0.03), scales, centre, (size / 2, size / 2)
+        random_angle(rng, slanted=0.08, sideways=0.03), scales, centre, np.divide(size, 2)
     )
-    pixels = geometry.warp(sample.pixels, matrix, (size, size), fill=rng.uniform(0, 255))
+    pixels = geometry.warp(sample.pixels, matrix, size, fill=rng.uniform(0, 255))
     return Sample(pixels, geometry.transform(sample.quads, matrix), sample.ignored)
 
 

@@ -22,7 +22,8 @@ def score_loss(target: Tensor, logits: Tensor) -> Tensor:
     background = ops.stop_gradient(entropy * (1 - truth))
     rank = ops.cast(ops.minimum(negatives, ops.cast(ops.size(truth) - 1, "float32")), "int32")
     hard = ops.cast(background > ops.take(-ops.sort(-background), rank), "float32")
-    return dice + ops.sum(entropy * (truth + hard)) / (ops.sum(truth) + negatives)
+    # Doubled, as far more words are lost to their scores than to their boxes.
+    return 2 * (dice + ops.sum(entropy * (truth + hard)) / (ops.sum(truth) + negatives))
 
 
 def distance_loss(target: Tensor, logs: Tensor) -> Tensor:

@@ -36,6 +36,8 @@ class Recipe:
     """The paper's schedule instead: plain Adam, its rate divided by ten this often, twice."""
     flips: float = 0.0
     """The share of real crops that are mirrored."""
+    mine: str | None = None
+    """`shipped` or a detector's weights file. Crops then favour the places where it errs."""
     teacher: bool = False
     """Whether the recogniser also learns the unreadable words that PP-OCR is sure of."""
     precision: str = "float32"
