@@ -6,6 +6,7 @@ import numpy as np
 from etv_beam.arrays import Array, Pixels
 
 FLAT_RANGE = 12
+DUST_PIXELS = 18
 PAPER_SHADES = 48
 MIN_PAPER_SHARE = 0.72
 MIN_LETTERS = 40
@@ -20,10 +21,15 @@ def rgb(pixels: Pixels) -> Pixels:
 
 
 def marked_blocks(pixels: Pixels, side: int) -> Array:
-    """For each square of `side` pixels, whether it is more than flat, in any colour."""
-    bands = pixels.reshape(len(pixels) // side, side, pixels.shape[1] // side, side, -1)
-    spans = bands.max(axis=1).max(axis=2) - bands.min(axis=1).min(axis=2)
-    return np.asarray(spans.max(axis=-1) > FLAT_RANGE)
+    """For each square of `side` pixels, whether it holds more than dust, in any colour."""
+    rows, columns = pixels.shape[0] // side, pixels.shape[1] // side
+    means = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA)
+    spread = cv2.absdiff(pixels, means.repeat(side, axis=1).repeat(side, axis=0))
+    _, stands_out = cv2.threshold(spread, FLAT_RANGE * 2 // 3, 255, cv2.THRESH_BINARY)
+    # Counted in overlapping squares, so that the grid cuts no lone digit down to dust.
+    quarters = cv2.resize(stands_out, (2 * columns, 2 * rows), interpolation=cv2.INTER_AREA)
+    counts = cv2.blur(quarters / 255, (2, 2), borderType=cv2.BORDER_CONSTANT) * side**2
+    return np.asarray(counts.reshape(rows, 2, columns, 2, -1).max(axis=(1, 3, 4)) > DUST_PIXELS)
 
 
 def letter_height(pixels: Pixels) -> float:

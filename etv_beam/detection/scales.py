@@ -1,6 +1,7 @@
 """Finds words of every size, while it spends the network's time only where they may be."""
 
 import math
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -77,17 +78,24 @@ def add_small_words(
     The most detailed tiles are tried first. If they hold no new word, the detail is a picture.
     """
     finest = FINER if _is_small_print(boxes, 1.0) else 1.0
+    suspects = geometry.box_quads(0, 0, *pixels.shape[1::-1])[None]
     while scale < finest / WORTH_A_LOOK:
         settled = boxes.take(boxes.sizes * scale >= _trusted_size(pixels, boxes, scale))
         scale = min(scale * FINER, finest)
         view = View(pixels, scale, angle)
         explained = geometry.grow(settled.quads, 0.3 * settled.sizes, 0.3 * settled.sizes)
-        amounts = {tile: _unexplained(view, tile, explained) for tile in view.tiles(PROBE_SIDE)}
+        grid = view.tiles(PROBE_SIDE)
+        amounts = {
+            tile: _unexplained(view, tile, explained)
+            for tile in compress(grid, geometry.covered_share(view.outlines(grid), suspects) > 0)
+        }
+        # What has next to no detail now will have too little at the next scale.
+        suspects = view.outlines([tile for tile in amounts if amounts[tile] > MIN_DETAIL / 4])
         tiles = sorted((t for t in amounts if amounts[t] > MIN_DETAIL), key=lambda t: -amounts[t])
         probes = (_beside(view.detect(network, SURE_SCORE, [t]), settled) for t in tiles[:PROBES])
         if any((geometry.areas(new.quads) > 1.5 * new.sizes**2).any() for new in probes):
             # Large tiles waste less on context.
-            is_widespread = len(tiles) > 0.6 * len(amounts)
+            is_widespread = len(tiles) > 0.6 * len(grid)
             found = _beside(
                 view.detect(network, min_score, None if is_widespread else tiles), settled
             )

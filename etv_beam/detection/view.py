@@ -1,7 +1,7 @@
 """A page at one scale and angle, cut into tiles for the network."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import CHANNELS, SIDE_MULTIPLE, STRIDE, TextMaps
 from etv_beam.detection.runtimes import Network
-from etv_beam.shades import border_shade, marked_blocks, rgb
+from etv_beam.shades import border_shade, is_print, marked_blocks, rgb
 
 TILE_PIXELS = 1_500_000
 """A larger view is tiled, which bounds the network's memory."""
@@ -86,6 +86,11 @@ class View:
         quads = geometry.transform(boxes.quads + np.array([left, top]), np.linalg.inv(self.matrix))
         return Boxes(quads, boxes.scores, geometry.rotate(boxes.directions, self._angle))
 
+    def outlines(self, tiles: Sequence[Tile]) -> Quads:
+        """Tiles in the page's coordinates."""
+        quads = geometry.box_quads(*np.reshape(tiles, (-1, 4)).T)
+        return geometry.transform(quads, np.linalg.inv(self.matrix))
+
     def place(self, quads: Quads, tile: Tile) -> Quads:
         """The page's quads in a tile's coordinates."""
         return geometry.transform(quads, self._matrix_for(tile))
@@ -96,11 +101,11 @@ class View:
 
 def _run(network: Network, pixels: Pixels) -> TextMaps:
     """The network's maps, without its time spent on blank margins, gutters and bands."""
+    if not is_print(pixels):
+        return network(rgb(pixels))
     is_marked = marked_blocks(pixels, SIDE_MULTIPLE)
     # A blank block stays on each side of a marked one.
     rows, columns = (np.convolve(is_marked.any(axis), [1, 1, 1])[1:-1] > 0 for axis in (1, 0))
-    if rows.all() and columns.all():
-        return network(rgb(pixels))
     maps = _blank_maps(*pixels.shape[:2])
     if rows.any():
         kept = pixels[rows.repeat(SIDE_MULTIPLE)].compress(columns.repeat(SIDE_MULTIPLE), axis=1)

@@ -40,18 +40,24 @@ class Sheet:
     def rows(self, group: Group) -> list[Group]:
         """Lines from the top down, each from the left. Runs side by side share a line."""
         by_run = group[np.lexsort((self.left[group], self._run[group]))]
-        pieces = np.split(by_run, np.flatnonzero(np.diff(self._run[by_run])) + 1)
+        starts = np.flatnonzero(np.diff(self._run[by_run], prepend=-1))
+        pieces = np.split(by_run, starts[1:])
+        middles = np.add.reduceat(self.middle[by_run], starts) / [*map(len, pieces)]
+        # Words share a row only if the middles of their heights overlap. That is quick to rule out.
+        tops = np.minimum.reduceat((self.top + self.middle)[by_run] / 2, starts).tolist()
+        bottoms = np.maximum.reduceat((self.bottom + self.middle)[by_run] / 2, starts).tolist()
         rows: list[list[Group]] = []
-        for piece in sorted(pieces, key=lambda piece: self.middle[piece].mean()):
-            fits = [
-                (self._fit(piece, row), index)
-                for index, row in enumerate(rows[-3:], -len(rows[-3:]))
-            ]
+        floors: list[float] = []
+        for at in np.argsort(middles, kind="stable").tolist():
+            near = (index for index in range(len(rows))[-3:] if floors[index] >= tops[at])
+            fits = ((self._fit(pieces[at], rows[index]), index) for index in near)
             fit, index = max(fits, default=(0.0, 0))
             if fit > MIN_ROW_OVERLAP:
-                rows[index].append(piece)
+                rows[index].append(pieces[at])
+                floors[index] = max(floors[index], bottoms[at])
             else:
-                rows.append([piece])
+                rows.append([pieces[at]])
+                floors.append(bottoms[at])
         lines = map(np.concatenate, rows)
         return [line[np.argsort(self.left[line] + self.right[line])] for line in lines]
 
