@@ -49,7 +49,7 @@ class Reader:
     ) -> None:
         self.recognizer = choose_recognizer(recognizer, lang)
         self.loader = PageLoader(self.recognizer, ocr)
-        self.detector = Detector(os.fspath(weights) if weights else None, runtime, scale, min_score)
+        self.detector = Detector.of(weights, runtime, scale, min_score)
         self.guard = Guard(page_timeout, isolate)
 
     def read(

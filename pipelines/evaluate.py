@@ -32,14 +32,8 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         pages = _read(Reader(**reading_options(arguments)), images)
     totals = score_pages(pages, images)
     if arguments.json:
-        print(
-            json.dumps(
-                {
-                    name: {"precision": t.precision, "recall": t.recall, "f": t.f}
-                    for name, t in totals.items()
-                }
-            )
-        )
+        fields = ("precision", "recall", "f")
+        print(json.dumps({name: {f: getattr(t, f) for f in fields} for name, t in totals.items()}))
     else:
         print(f"{len(images)} images, {pages.count(None)} of them without a result")
         print(*(f"{name:15}{tally}" for name, tally in totals.items()), sep="\n")

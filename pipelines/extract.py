@@ -71,9 +71,8 @@ def prepare(
     settings = {k: v for k, v in reading.items() if k not in ("page_timeout", "isolate")}
     done = output.start(inputs, settings, overwrite=arguments.overwrite, resume=arguments.resume)
     is_rerun = arguments.overwrite or arguments.resume
-    return BatchJob(
-        inputs, output, reading, arguments.format, arguments.table, is_rerun, done
-    ), options
+    job = BatchJob(inputs, output, reading, arguments.format, arguments.table, is_rerun, done)
+    return job, options
 
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:

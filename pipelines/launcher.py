@@ -12,9 +12,10 @@ if __name__ == "__main__":
     parser.add_argument("--rerun", choices=("resume", "overwrite"))
     parser.add_argument("--isolation", choices=("on", "off"), default="off")
     arguments, rest = parser.parse_known_args()
-    rest += [f"--{arguments.rerun}"] * bool(arguments.rerun) + ["--isolate"] * (
-        arguments.isolation == "on"
-    )
+    if arguments.rerun:
+        rest.append(f"--{arguments.rerun}")
+    if arguments.isolation == "on":
+        rest.append("--isolate")
     if arguments.job == "streaming":
         streaming.main(rest)
     else:

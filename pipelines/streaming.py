@@ -62,9 +62,8 @@ def watch(pipeline: beam.Pipeline, folder: str, poll: float, stop_after: float |
 def notified_files(message: Any) -> Iterator[Source]:
     """The object that a Cloud Storage notification announces, if it is a new one."""
     fields = message.attributes
-    if fields.get("eventType") == "OBJECT_FINALIZE" and not fields.get("objectId", "/").endswith(
-        "/"
-    ):
+    is_file = not fields.get("objectId", "/").endswith("/")
+    if fields.get("eventType") == "OBJECT_FINALIZE" and is_file:
         yield Source(f"gs://{fields.get('bucketId')}/{fields['objectId']}", is_listed=True)
 
 

@@ -186,6 +186,7 @@ def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(model, data, tmp_
 def test_train_on_jax_without_tensorflow_then_export_and_read(data, note, tmp_path):
     script = (
         "import sys; sys.modules['tensorflow'] = sys.modules['apache_beam'] = None;"
+        "sys.modules['ai_edge_litert'] = None;"
         "from etv_beam.pipelines.cli import main; sys.exit(main())"
     )
     arguments = ["train", f"--output={tmp_path}/run", f"--data={data}", "--steps=1", *SMALL]

@@ -33,10 +33,8 @@ class GatherDocuments(beam.PTransform):
 
 def _pack(record: Any, is_page: bool) -> tuple[str, tuple[bool, bytes]]:
     # A local runner holds the whole shuffle in memory.
-    return file_stem(record.source, record.key), (
-        is_page,
-        zlib.compress(to_json(record).encode(), 1),
-    )
+    packed = zlib.compress(to_json(record).encode(), 1)
+    return file_stem(record.source, record.key), (is_page, packed)
 
 
 def _unpack(stem: str, records: Iterable[tuple[bool, bytes]]) -> Iterator[tuple[str, Document]]:

@@ -33,9 +33,7 @@ class EastModelHandler(ModelHandler[Pixels, PredictionResult, Detector]):
         max_batch_pixels: int = MAX_BATCH_PIXELS,
     ) -> None:
         super().__init__(max_batch_weight=max_batch_pixels, element_size_fn=_pixel_count)
-        self._detector = Detector(
-            os.fspath(weights) if weights else None, runtime, scale, min_score
-        )
+        self._detector = Detector.of(weights, runtime, scale, min_score)
 
     def load_model(self) -> Detector:
         detector = with_local_weights(self._detector)

@@ -104,7 +104,7 @@ class DetectText(SingleStep):
         page_timeout: float = PAGE_TIMEOUT,
         isolate: bool = False,
     ) -> None:
-        detector = Detector(os.fspath(weights) if weights else None, runtime, scale, min_score)
+        detector = Detector.of(weights, runtime, scale, min_score)
         super().__init__(DetectTextFn(detector, Guard(page_timeout, isolate)))
 
 

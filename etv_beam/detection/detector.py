@@ -47,6 +47,13 @@ class Detector:
         if not 0.5 <= self.min_score < 1:
             raise ValueError(f"min_score must be at least 0.5 and under 1: {self.min_score}")
 
+    @staticmethod
+    def of(
+        weights: str | os.PathLike[str] | None, runtime: Runtime, scale: float, min_score: float
+    ) -> "Detector":
+        """From the options as users give them."""
+        return Detector(os.fspath(weights) if weights else None, runtime, scale, min_score)
+
     def load(self) -> None:
         """Load now, so that bad weights fail before any page does."""
         with borrow_network(self.weights, self.runtime):

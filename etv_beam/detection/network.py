@@ -145,7 +145,6 @@ def _conv(
         name=name,
     )(x)
     if norm:
-        x = layers.BatchNormalization(momentum=0.97, epsilon=BATCH_NORM_EPSILON, name=f"{name}_bn")(
-            x
-        )
+        settings = {"momentum": 0.97, "epsilon": BATCH_NORM_EPSILON}
+        x = layers.BatchNormalization(**settings, name=f"{name}_bn")(x)
     return layers.ReLU(name=f"{name}_relu")(x) if relu else x

@@ -106,12 +106,8 @@ def _add_image_page(pdf: Pdf, opened: ImageDocument, original: Content, page: Pa
     else:
         pixels, _ = opened.render(page.page)
         data = zlib.compress(pixels.tobytes(), 3)
-        codec, size, is_grey, orientation = (
-            Name.FlateDecode,
-            pixels.shape[1::-1],
-            pixels.ndim == 2,
-            1,
-        )
+        codec, size, is_grey = Name.FlateDecode, pixels.shape[1::-1], pixels.ndim == 2
+        orientation = 1
     image = pdf.make_stream(
         data,
         Type=Name.XObject,

@@ -13,7 +13,6 @@ from etv_beam.training.augmentation import mirror, random_crop, recolour
 from etv_beam.training.collage import collage
 from etv_beam.training.datasets import LabelledImage
 from etv_beam.training.line_splitting import split_line
-from etv_beam.training.mining import find_mistakes
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.lettering import lettering_for, pick
@@ -94,6 +93,8 @@ class Batches:
         # Where words were cut from lines by program, a disagreement is as often the label's fault.
         if weights is None or image.by_line:
             return NOWHERE
+        from etv_beam.training.mining import find_mistakes  # needs the reading libraries
+
         return find_mistakes(None if weights == "shipped" else weights, self._load(image))
 
 

@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,6 +72,10 @@ def load_folder(folder: Path) -> list[LabelledImage]:
         if name in by_name:
             return _coco_text(paths, by_name[name][0])
     return [_label(path, by_name) for path in paths]
+
+
+def fitted(images: Iterable[LabelledImage]) -> list[LabelledImage]:
+    return [image for image in images if not image.is_held_out]
 
 
 def _coco_text(paths: list[Path], file: Path) -> list[LabelledImage]:

@@ -15,7 +15,7 @@ from etv_beam.arrays import Array
 from etv_beam.detection.network import IMAGENET_MEAN, load_east, with_precision
 from etv_beam.training import checkpoint
 from etv_beam.training.batches import Batches
-from etv_beam.training.datasets import load_folder
+from etv_beam.training.datasets import fitted, load_folder
 from etv_beam.training.equalising import equalise
 from etv_beam.training.reading.dictionary import vocabulary
 from etv_beam.training.reading.network import NAME as RECOGNIZER
@@ -39,7 +39,7 @@ def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
         if is_keras
         else checkpoint.load_model(source)
     )
-    folders = [[i for i in load_folder(data.folder) if not i.is_held_out] for data in recipe.data]
+    folders = [fitted(load_folder(data.folder)) for data in recipe.data]
     output.mkdir(parents=True, exist_ok=True)
     if trained.name == RECOGNIZER:
         keras_file, int8_file = output / RECOGNIZER_KERAS_FILE.name, output / TRAINEDDATA_FILE.name

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from etv_beam.training import checkpoint
 from etv_beam.training.checkpoint import Position
-from etv_beam.training.datasets import LabelledImage, load_folder
+from etv_beam.training.datasets import LabelledImage, fitted, load_folder
 from etv_beam.training.fused import with_fused_norms
 from etv_beam.training.optimizers import plain_adam
 from etv_beam.training.recipe import Recipe
@@ -33,12 +33,12 @@ logger = logging.getLogger(__name__)
 def train(recipe: Recipe, run: Path) -> Position:
     """Train until the budget is spent, in the folder `run`, going on from its checkpoint if any."""
     folders = {str(source.folder): load_folder(source.folder) for source in recipe.data}
-    fitted = [[image for image in images if not image.is_held_out] for images in folders.values()]
-    if not all(fitted):
+    to_fit = [fitted(images) for images in folders.values()]
+    if not all(to_fit):
         raise ValueError("a folder has no image left to fit on once validation's are held out")
     held_out = {name: [i for i in images if i.is_held_out] for name, images in folders.items()}
     task = TASKS[recipe.model]
-    batches = task.batches(recipe, fitted)
+    batches = task.batches(recipe, to_fit)
     run.mkdir(parents=True, exist_ok=True)
     saved = run / checkpoint.FILE_NAME
 
