@@ -1,6 +1,7 @@
 """The `etv-beam` command. Each subcommand is a module that is imported only when it runs."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         commands.add_parser(name, help=summary)
     command = parser.parse_args(argv[:1]).command
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    # Without the gcp extra, importing Beam warns of a client that most runs never use.
+    logging.getLogger().addFilter(lambda record: "apitools not found" not in str(record.msg))
     own = argparse.ArgumentParser(
         f"etv-beam {command}", description=COMMANDS[command], allow_abbrev=False
     )
