@@ -34,11 +34,14 @@ def random_crop(rng: Generator, sample: Sample, size: tuple[int, int], spots: Qu
             scale = min(log_uniform(rng, 10, min(64, highest)) / height, 2.5)
         leeway = np.maximum(size - np.ptp(spot, axis=0) * scale - 24, 16) / 2
         centre = spot.mean(axis=0) + rng.uniform(-leeway, leeway) / scale
-    stretch = log_uniform(rng, 0.87, 1.15)
+    stretch = log_uniform(rng, 0.66 if rng.random() < 0.3 else 0.87, 1.15)
     scales = (scale * stretch, scale / stretch)
-    matrix = geometry.affine(
-        random_angle(rng, slanted=0.08, sideways=0.03), scales, centre, np.divide(size, 2)
-    )
+    angle = random_angle(rng, slanted=0.08, sideways=0.03)
+    # A sign that is seen from the side narrows and leans, while its uprights stay upright.
+    lean = np.eye(3)
+    lean[1, 0] = rng.normal(0, 0.12) * (rng.random() < 0.4)
+    matrix = geometry.affine(angle, scales, target=np.divide(size, 2)) @ lean
+    matrix = matrix @ geometry.affine(source=centre)
     pixels = geometry.warp(sample.pixels, matrix, size, fill=rng.uniform(0, 255))
     return Sample(pixels, geometry.transform(sample.quads, matrix), sample.ignored)
 

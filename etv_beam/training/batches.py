@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from etv_beam import geometry
 from etv_beam.arrays import Array, Quads
-from etv_beam.training.augmentation import mirror, random_crop, recolour
+from etv_beam.training.augmentation import mirror, random_crop, recolour, wear
 from etv_beam.training.collage import collage
 from etv_beam.training.datasets import LabelledImage
 from etv_beam.training.line_splitting import split_line
@@ -26,6 +26,7 @@ IN_COLLAGES = 0.7
 """Of the real samples. The others are whole crops, which show long words and wide context."""
 ANYWHERE, AT_MISTAKES = 0.12, 0.35
 """Shares of the real crops. The others show a word."""
+WORN = 0.3
 CROWD = 12
 """Words beyond these do not get an image chosen more often."""
 NOWHERE = np.empty((0, 4, 2))
@@ -83,7 +84,8 @@ class Batches:
         crop = random_crop(rng, sample, size, spots)
         if rng.random() < self._recipe.flips:
             crop = mirror(crop)
-        return crop._replace(pixels=recolour(rng, crop.pixels))
+        pixels = recolour(rng, crop.pixels)
+        return crop._replace(pixels=wear(rng, pixels, blur=1.4) if rng.random() < WORN else pixels)
 
     def _folder(self, rng: Generator) -> int:
         return int(rng.choice(len(self._folders), p=self._recipe.shares))
