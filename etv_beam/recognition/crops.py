@@ -12,6 +12,8 @@ from etv_beam.shades import border_shade, grey
 MAX_WIDTH = 8000
 CONTEXT_HEIGHT = 48
 USUAL_ASPECT = 3.0
+SHARP_HEIGHT, SQUEEZE = 22, 0.87
+"""Tesseract's time follows a strip's width, and print this high stays legible when narrowed."""
 
 
 class Crop(NamedTuple):
@@ -43,8 +45,9 @@ class Crop(NamedTuple):
     def with_context(self) -> Pixels:
         """For our own Tesseract model, which is trained to see some of what surrounds its text."""
         # A word seen from the side is widened, so that its letters stay apart.
-        aspect = float((geometry.widths(self.quad) + 1e-9) / (geometry.heights(self.quad) + 1e-9))
-        stretch = min(max((USUAL_ASPECT / aspect) ** 0.35, 1.0), 1.25)
+        width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
+        least = SQUEEZE if self.is_print and height > SHARP_HEIGHT else 1.0
+        stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** 0.35, least), 1.25)
         ends = 0.35 if self.is_print else 0.25  # a line's last full stop may lie past its box
         return dark_on_light(self.cut(CONTEXT_HEIGHT, ends=ends, sides=0.27, stretch=stretch))
 
