@@ -5,12 +5,15 @@ Angles are in radians and grow clockwise, because y points down.
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
 import shapely
 
 from etv_beam.arrays import Array, Pixels, Quads
+
+Angle = TypeVar("Angle", float, Array)
 
 # Weights on the corners that give the mean of two opposite sides.
 _ALONG, _DOWN = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2
@@ -38,6 +41,11 @@ def angles(quads: Quads) -> Array:
     """Reading directions. The longer pair of sides counts for more, as it is better defined."""
     along, down = (side * _lengths(side)[..., None] for side in (_along(quads), _down(quads)))
     return np.asarray(np.arctan2(along[..., 1] - down[..., 0], along[..., 0] + down[..., 1]))
+
+
+def tilt(angle: Angle) -> Angle:
+    """How far an angle lies from the nearest quarter turn."""
+    return (angle + math.pi / 4) % (math.pi / 2) - math.pi / 4
 
 
 def rotate(points: Array, angle: Array | float) -> Array:

@@ -11,7 +11,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from etv_beam import DocumentError, Reader, SetupError, geometry, words_of
+from etv_beam.detection import second_look
 from etv_beam.pipelines.samples import COLUMNS, draw_samples
+from etv_beam.shades import marked_blocks
 from tests import engines
 from tests.drawing import NOTE, centre, draw, encode, font, pdf, text_of, typed
 
@@ -86,12 +88,35 @@ def test_text_of_any_size(reader, text, size, canvas, at):
     assert text_of(reader, encode(draw(text, size, canvas, at))) == text
 
 
-def test_a_photo_of_a_page_in_uneven_light(reader):
+@pytest.mark.parametrize("room", [0, second_look.MOSAIC_PIXELS])
+def test_a_photo_of_a_page_in_uneven_light(reader, monkeypatch, room):
+    monkeypatch.setattr(second_look, "MOSAIC_PIXELS", room)
     text = "When the tide turns, the boats\n"
     text += "come home (all but one of them)\nand the harbour falls quiet."
     light = np.linspace(0.35, 1, 640) * np.linspace(0.7, 1, 240)[:, None]
     photo = Image.fromarray((np.asarray(draw(text, canvas=(640, 240))) * light).astype(np.uint8))
     assert text_of(reader, encode(photo, "JPEG")) == text
+
+
+@pytest.mark.parametrize("room", [0, 60_000, second_look.MOSAIC_PIXELS])
+def test_signs_keep_their_places_whichever_of_them_fit_the_mosaic(reader, monkeypatch, room):
+    monkeypatch.setattr(second_look, "MOSAIC_PIXELS", room)
+    scene = Image.linear_gradient("L").resize((1100, 700))
+    signs = {
+        "Harbour": (220, 130, 70, 12),
+        "Tickets": (850, 200, 26, -20),
+        "EXIT": (560, 560, 40, 0),
+    }
+    for text, (x, y, size, degrees) in signs.items():
+        plate = Image.new("LA", (5 * size, 2 * size), "white")
+        ImageDraw.Draw(plate).text((2.5 * size, size), text, "black", font(size), "mm")
+        plate = plate.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+        scene.paste(plate, (x - plate.width // 2, y - plate.height // 2), plate)
+    words = sorted(words_of(next(reader.read(encode(scene)))))
+    assert [word.text for word in words] == sorted(signs)
+    for word in words:
+        x, y, size, _ = signs[word.text]
+        assert centre(word) == pytest.approx((x, y), abs=size / 5)
 
 
 def test_a_crop_that_touches_its_letters(reader):
@@ -118,6 +143,16 @@ def test_blank_bands_are_skipped_without_moving_the_words(reader):
     north, south = words_of(next(reader.read(encode(image))))
     assert (north.text, south.text) == ("North", "South")
     assert centre(south) == pytest.approx((840, 917), abs=8)
+
+
+def test_dust_is_skipped_and_a_lone_page_number_is_not(reader):
+    sheet = draw(NOTE, canvas=(1000, 1200))
+    # On a corner of the grid of blocks, which cuts it in four.
+    ImageDraw.Draw(sheet).text((832, 1120), "7", font=font(20), anchor="mm")
+    pixels = np.array(sheet)
+    pixels[310:1000:70, 40::90] = 90
+    assert not marked_blocks(pixels[:1184, :992], 32)[9:32].any()
+    assert text_of(reader, encode(Image.fromarray(pixels))).split() == [*NOTE.split(), "7"]
 
 
 def test_other_languages():

@@ -26,5 +26,10 @@ class Boxes(NamedTuple):
     def take(self, index: Array | slice) -> "Boxes":
         return Boxes(*(values[index] for values in self))
 
+    def moved(self, matrix: Array) -> "Boxes":
+        """Through a map that turns, scales and shifts."""
+        turned = geometry.rotate(self.directions, np.arctan2(matrix[1, 0], matrix[0, 0]))
+        return Boxes(geometry.transform(self.quads, matrix), self.scores, turned)
+
     def join(self, other: "Boxes") -> "Boxes":
         return Boxes(*map(np.concatenate, zip(self, other, strict=True)))

@@ -1,5 +1,7 @@
 """From the network's maps to one rotated box a word."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -8,9 +10,11 @@ from etv_beam.arrays import Array
 from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.maps import DISTANCE_UNIT, STRIDE, TextMaps
 
-MIN_SCORE = 0.935
+MIN_SCORE = 0.9
 MIN_CELL_LOGIT = 1.5
 """A score of 0.82. Less sure cells bridge the gaps between closely set words."""
+RIM_ALLOWANCE = 0.5
+"""The cells at the rim of a word are less sure than its mean, by this much of a logit."""
 
 
 def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
@@ -19,7 +23,8 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
     This is EAST's locality-aware merging, with neighbourhood on the grid as the test of
     locality. Each quad starts at the corner nearest to the image's top left.
     """
-    is_text = maps.score[..., 0] > MIN_CELL_LOGIT
+    least_logit = min(MIN_CELL_LOGIT, math.log(min_score / (1 - min_score)) - RIM_ALLOWANCE)
+    is_text = maps.score[..., 0] > least_logit
     count, labels = cv2.connectedComponents(is_text.view(np.uint8), connectivity=4)
     rows, columns = np.divmod(np.flatnonzero(is_text), is_text.shape[1])
     word = labels[rows, columns].astype(np.intp) - 1
@@ -42,7 +47,7 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
         mean(distances[0] + distances[2], score), mean(distances[1] + distances[3], score)
     )
     trust = np.clip(length / np.maximum(size, 16) / 2 - 1, 0, 1)
-    angle = voted + trust * ((axis - voted + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+    angle = voted + trust * geometry.tilt(axis - voted)
 
     x, y = geometry.rotate(centres, -angle[word]).T
     edges = []

@@ -11,14 +11,15 @@ from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.orientation import orient, page_direction
 from etv_beam.detection.runtimes import SUFFIXES, Runtime, borrow_network
+from etv_beam.detection.second_look import look_again
 from etv_beam.detection.view import View
 from etv_beam.inputs.sources import is_uri
 from etv_beam.shades import is_print
 
 MAX_SLANT = math.radians(25)
 MIN_AGREEMENT = 0.8
-PAPER_LENIENCE = 0.04
-"""Off the least score. Little on paper looks like text without being text."""
+LOOKS = 3
+"""At the likely words of a scene, when the scale is 1."""
 
 
 @dataclass(frozen=True)
@@ -62,16 +63,25 @@ class Detector:
     def __call__(self, pixels: Pixels) -> Boxes:
         on_paper = is_print(pixels)
         scale = self.scale * scales.first_scale(pixels, on_paper)
-        min_score = self.min_score - PAPER_LENIENCE * on_paper
+        min_score = self.min_score
         with borrow_network(self.weights, self.runtime) as network:
-            boxes = View(pixels, scale).detect(network, min_score)
-            angle, agreement = page_direction(boxes)
-            # The network is at its best on level text, so a turned page gets a second look.
-            if abs(angle) > MAX_SLANT and agreement > MIN_AGREEMENT:
-                boxes = View(pixels, scale, angle).detect(network, min_score)
-            else:
-                angle = 0.0
+            scan = View(pixels, scale).scan(network)
+            boxes = scan(min_score)
+            # The network is at its best on level text, so a turned page is scanned anew.
+            if angle := _turn_of_page(boxes, on_paper):
+                scan = View(pixels, scale, angle).scan(network)
+                boxes = scan(min_score)
+            if not on_paper:
+                looks = max(round(LOOKS * self.scale**2), 2)
+                boxes = look_again(network, pixels, scan, looks, min_score)
             if on_paper or scales.may_have_large_words(boxes, scale):
                 boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
             boxes = scales.add_small_words(network, pixels, boxes, scale, angle, min_score)
         return orient(boxes)
+
+
+def _turn_of_page(boxes: Boxes, on_paper: bool) -> float:
+    """Zero for a page that is near level, and for a scene with a few slanted signs."""
+    angle, agreement = page_direction(boxes)
+    is_page = on_paper or len(boxes.scores) >= scales.FEW_WORDS
+    return angle if is_page and abs(angle) > MAX_SLANT and agreement > MIN_AGREEMENT else 0.0

@@ -1,8 +1,8 @@
 """A page at one scale and angle, cut into tiles for the network."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,9 @@ SMALL_SIDE = 256
 MARGIN = 16
 """Around a view with a small side, which may be cropped right to its letters."""
 
+Scan: TypeAlias = Callable[[float], Boxes]
+"""Gives the words that reach a score, in the page's coordinates."""
+
 
 class Tile(NamedTuple):
     left: int
@@ -33,7 +36,7 @@ class Tile(NamedTuple):
 class View:
     def __init__(self, pixels: Pixels, scale: float, angle: float = 0.0) -> None:
         """Text that reads along `angle` on the page is level in the view."""
-        self._pixels, self._angle = pixels, angle
+        self._pixels = pixels
         outline = geometry.box_quads(0, 0, *pixels.shape[1::-1])
         outline = geometry.transform(outline, geometry.affine(-angle, scale))
         extent = np.ptp(outline, axis=0).round(3)
@@ -64,10 +67,10 @@ class View:
     def detect(
         self, network: Network, min_score: float, tiles: Iterable[Tile] | None = None
     ) -> Boxes:
-        """The words in `tiles`, in the page's coordinates.
+        return self.scan(network, tiles)(min_score)
 
-        Maps are stitched before they are decoded, so no word is cut or doubled at a seam.
-        """
+    def scan(self, network: Network, tiles: Iterable[Tile] | None = None) -> Scan:
+        """Maps are stitched before they are decoded, so no word is cut or doubled at a seam."""
         tiles = self.tiles() if tiles is None else list(tiles)
         left, top = np.min(tiles, axis=0)[:2]
         right, bottom = np.max(tiles, axis=0)[2:]
@@ -82,9 +85,8 @@ class View:
             )
             for whole, part in zip(maps, _run(network, self.render(seen)), strict=True):
                 whole[_cells(tile, left, top)] = part[_cells(tile, seen.left, seen.top)]
-        boxes = decode(maps, min_score)
-        quads = geometry.transform(boxes.quads + np.array([left, top]), np.linalg.inv(self.matrix))
-        return Boxes(quads, boxes.scores, geometry.rotate(boxes.directions, self._angle))
+        to_page = np.linalg.inv(self._matrix_for(Tile(left, top, right, bottom)))
+        return lambda min_score: decode(maps, min_score).moved(to_page)
 
     def outlines(self, tiles: Sequence[Tile]) -> Quads:
         """Tiles in the page's coordinates."""

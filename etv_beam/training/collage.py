@@ -1,4 +1,4 @@
-"""Collages of small crops. A photo is mostly background, and these hold four times its words."""
+"""Collages of small crops, which spend less of a training step on background."""
 
 from collections.abc import Callable
 from itertools import pairwise

@@ -8,8 +8,8 @@ from etv_beam.evaluation.scores import compare_boxes
 from etv_beam.training.sample import Sample
 
 # On either side of the detector's threshold, as near misses teach as much as misses do.
-DOUBTFUL_SCORE, SAFE_SCORE = 0.85, 0.96
-CERTAIN_SCORE = 0.975
+DOUBTFUL_SCORE, SAFE_SCORE = 0.85, 0.93
+CERTAIN_SCORE = 0.96
 """A box this sure that matches no label is mostly text that nobody labelled."""
 
 

@@ -36,7 +36,7 @@ def make_targets(sample: Sample) -> dict[str, Array]:
         window = np.s_[lows[index, 1] : highs[index, 1], lows[index, 0] : highs[index, 0]]
         quad = sample.quads[index]
         direction = float(geometry.angles(quad))
-        tilt = (direction + math.pi / 4) % (math.pi / 2) - math.pi / 4
+        tilt = geometry.tilt(direction)
         corners, cells = geometry.rotate(quad, -tilt), geometry.rotate(centres[window], -tilt)
         before, after = cells - corners.min(axis=0), corners.max(axis=0) - cells
         depth, size = np.minimum(before, after), np.ptp(corners, axis=0)
