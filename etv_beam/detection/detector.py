@@ -20,6 +20,8 @@ MAX_SLANT = math.radians(25)
 MIN_AGREEMENT = 0.8
 LOOKS = 3
 """At the likely words of a scene, when the scale is 1."""
+PAGE_OF_WORDS = 60
+"""A photo of so many is of a document, which more looks would slow for little gain."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Detector:
             if angle := _turn_of_page(boxes, on_paper):
                 scan = View(pixels, scale, angle).scan(network)
                 boxes = scan(min_score)
-            if not on_paper:
+            if not on_paper and len(boxes.scores) < PAGE_OF_WORDS:
                 looks = max(round(LOOKS * self.scale**2), 2)
                 boxes = look_again(network, pixels, scan, looks, min_score)
             if on_paper or scales.may_have_large_words(boxes, scale):
