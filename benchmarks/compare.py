@@ -15,7 +15,7 @@ OURS = {
     "etv-beam": [],
     "etv-beam-ppocr": ["--recognizer=ppocr"],
     "etv-beam-0.75": ["--scale=0.75"],
-    "etv-beam-1.25": ["--scale=1.25"],
+    "etv-beam-1.4": ["--scale=1.4"],
 }
 
 

@@ -15,7 +15,7 @@ from etv_beam.shades import detail, is_flat, is_print, letter_height
 
 PAPER_PIXELS = 1_250_000
 """A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
-SCENE_PIXELS = 1280 * 736
+SCENE_PIXELS = 1024 * 576
 LETTER_HEIGHT = 12.0
 """Print whose smaller letters are higher than this is found as well at a smaller scale."""
 
@@ -27,7 +27,7 @@ LARGE_WORD = 100
 FEW_WORDS = 10
 
 COARSER, FINER = 4.0, 2.0
-WORTH_A_LOOK = 1.5
+WORTH_A_LOOK = 1.7
 """The least gain in scale."""
 SURE_SCORE = 0.945
 

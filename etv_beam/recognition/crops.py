@@ -12,7 +12,7 @@ from etv_beam.shades import border_shade, grey
 MAX_WIDTH = 8000
 CONTEXT_HEIGHT = 48
 USUAL_ASPECT = 3.0
-SHARP_HEIGHT, SQUEEZE = 22, 0.87
+SHARP_HEIGHT, SQUEEZE = 22, 0.82
 """Tesseract's time follows a strip's width, and print this high stays legible when narrowed."""
 
 
