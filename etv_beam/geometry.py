@@ -94,6 +94,11 @@ def covered_share(quads: Quads, cover: Quads) -> Array:
     return np.asarray(np.bincount(rows, shared, len(quads)) / np.maximum(areas(quads), 1e-9))
 
 
+def near_frame(quads: Quads, size: Sequence[int]) -> Array:
+    """Whether each quad's upright bounds reach into a picture of (width, height)."""
+    return np.asarray(((quads.max(axis=1) > 0) & (quads.min(axis=1) < size)).all(axis=1))
+
+
 def grow(quads: Quads, along: Array | float, across: Array | float) -> Quads:
     """Move the ends out by `along` pixels each, and the top and bottom by `across`."""
     return quads + rotate(box_quads(-along, -across, along, across), angles(quads)[..., None])

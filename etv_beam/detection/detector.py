@@ -75,7 +75,7 @@ class Detector:
                 boxes = scan(min_score)
             if not on_paper and len(boxes.scores) < PAGE_OF_WORDS:
                 looks = max(round(LOOKS * self.scale**2), 2)
-                boxes = look_again(network, pixels, scan, looks, min_score)
+                boxes = look_again(network, pixels, scan, boxes, looks, min_score)
             if on_paper or scales.may_have_large_words(boxes, scale):
                 boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
             boxes = scales.add_small_words(network, pixels, boxes, scale, angle, min_score)

@@ -120,8 +120,7 @@ def _unexplained(view: View, tile: Tile, explained: Quads) -> int:
     if is_flat(pixels):
         return 0
     mask, quads = detail(pixels, rule_length=33), view.place(explained, tile)
-    is_near = ((quads.max(axis=1) > 0) & (quads.min(axis=1) < mask.shape[::-1])).all(axis=1)
-    for quad in quads[is_near].round().astype(np.int32):
+    for quad in quads[geometry.near_frame(quads, mask.shape[::-1])].round().astype(np.int32):
         cv2.fillConvexPoly(mask, quad, 0)
     return cv2.countNonZero(mask)
 

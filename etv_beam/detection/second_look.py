@@ -43,10 +43,12 @@ class _Patch(NamedTuple):
         return boxes.take(geometry.covered_share(boxes.quads, self.seeds.quads) > 0.25)
 
 
-def look_again(network: Network, pixels: Pixels, scan: Scan, looks: int, min_score: float) -> Boxes:
-    """The words in a scene. Where the mosaic has no room, the first scan's verdict stands."""
+def look_again(
+    network: Network, pixels: Pixels, scan: Scan, first: Boxes, looks: int, min_score: float
+) -> Boxes:
+    """The words in a scene. Where the mosaic has no room, the scan's `first` words stand."""
     found, patches, room = Boxes.empty(), [], MOSAIC_PIXELS
-    first, likely = scan(min_score), scan(min(min_score, LIKELY_SCORE))
+    likely = scan(min(min_score, LIKELY_SCORE))
     for patch in sorted(map(_patch, _groups(likely)), key=lambda p: p.width * p.height):
         if patch.width * patch.height <= room and max(patch.width, patch.height) <= MAX_SIDE:
             room -= patch.width * patch.height

@@ -29,7 +29,7 @@ def collage(rng: Generator, size: int, crop: Callable[[tuple[int, int]], Sample]
 def clip_words(sample: Sample) -> Sample:
     """End each word where the picture ends, and ignore those of which too little is left."""
     size = sample.pixels.shape[1::-1]
-    is_near = ((sample.quads.max(axis=1) > 0) & (sample.quads.min(axis=1) < size)).all(axis=1)
+    is_near = geometry.near_frame(sample.quads, size)
     quads, ignored = sample.quads[is_near], sample.ignored[is_near]
     frame, is_visible = geometry.box_quads(0, 0, *size), np.ones(len(quads), bool)
     for at in np.flatnonzero(((quads < 0) | (quads > size)).any(axis=(1, 2))):
