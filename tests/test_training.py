@@ -39,6 +39,12 @@ SMALL = ["--batch-size=2", "--crop-size=64", f"--fonts={FONTS}", "--learning-rat
 STAGES = ("stage1_2_out", "stage2_3_out", "stage3_5_out", "stage4_2_out")
 
 
+@pytest.fixture(autouse=True)
+def seeded_weights():
+    """From some starts a gradient is near zero, and Adam scales its rounding up to a step."""
+    keras.utils.set_random_seed(0)
+
+
 @pytest.fixture(scope="module")
 def lettering():
     return Lettering(FONTS, Recipe.words)
