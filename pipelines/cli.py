@@ -1,11 +1,13 @@
 """The `etv-beam` command. Each subcommand is a module that is imported only when it runs."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from etv_beam import DocumentError, SetupError, __version__
 
@@ -34,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         f"etv-beam {command}", description=COMMANDS[command], allow_abbrev=False
     )
     try:
-        status: int = import_module(f"etv_beam.pipelines.{command}").main(own, argv[1:])
+        status: int = _import_for_good(f"etv_beam.pipelines.{command}").main(own, argv[1:])
     except (ValueError, OSError, SetupError, DocumentError) as error:
         print(f"{own.prog}: {error}", file=sys.stderr)
         return WRONG_USAGE if isinstance(error, ValueError | SetupError) else FAILED
@@ -46,3 +48,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         os._exit(INTERRUPTED)  # the runner's threads would work on to the end
     return status
+
+
+def _import_for_good(name: str) -> ModuleType:
+    """Beam's modules last as long as the process, and searching them for garbage costs a second."""
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
