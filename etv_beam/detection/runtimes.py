@@ -22,6 +22,7 @@ Network: TypeAlias = Callable[[Pixels], TextMaps]
 """Takes RGB pixels whose sides are multiples of 32."""
 
 SUFFIXES = {"litert": ".tflite", "tensorflow": ".keras"}
+LARGE_PIXELS = 500_000
 
 
 def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextManager[Network]:
@@ -38,11 +39,16 @@ def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextMana
 
 def _litert(weights: str) -> Network:
     try:
-        run = Interpreter(weights, num_threads=1).get_signature_runner()
+        small, large = (
+            Interpreter(weights, num_threads=1).get_signature_runner() for _ in range(2)
+        )
     except ValueError as error:
         raise SetupError(f"{weights} is not a LiteRT model: {error}") from error
 
     def network(pixels: Pixels) -> TextMaps:
+        # A new shape is reallocated under Python's lock. A job's photos mostly share one, which
+        # the small looks between them would displace.
+        run = large if pixels[..., 0].size > LARGE_PIXELS else small
         return TextMaps(**{name: batch[0] for name, batch in run(image=pixels[None]).items()})
 
     return network
