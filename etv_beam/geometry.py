@@ -15,6 +15,8 @@ from etv_beam.arrays import Array, Pixels, Quads
 
 Angle = TypeVar("Angle", float, Array)
 
+MIN_INTERPOLATED_SCALE = 0.65
+"""Shrinking further without averaging would alias."""
 # Weights on the corners that give the mean of two opposite sides.
 _ALONG, _DOWN = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2
 
@@ -146,13 +148,11 @@ def warp(pixels: Pixels, matrix: Array, size: tuple[int, int], fill: float | Non
     footprint = transform(box_quads(0, 0, *size), np.linalg.inv(matrix))
     columns, rows = map(_span, footprint.T.tolist(), pixels.shape[1::-1])
     region, start = pixels[rows, columns], (columns.start, rows.start)
-    # Whole factors take OpenCV's fast path; interpolation covers the rest.
-    factor = int(1.3 / math.sqrt(abs(np.linalg.det(matrix))))
-    factor = max(1, min(factor, *region.shape[:2]))
-    if factor > 1:
-        region = cv2.resize(
-            region, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA
-        )
+    # Halving is OpenCV's fastest way to average; interpolation covers the rest.
+    factor, scale = 1, math.sqrt(abs(np.linalg.det(matrix)))
+    while factor * scale <= MIN_INTERPOLATED_SCALE and min(region.shape[:2]) > 1:
+        region = cv2.resize(region, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        factor *= 2
     # OpenCV puts whole coordinates at pixel centres.
     centred = affine(target=(-0.5, -0.5)) @ matrix @ affine(0, factor, (-0.5, -0.5), start)
     border = cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT

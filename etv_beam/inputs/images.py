@@ -18,6 +18,7 @@ from etv_beam.inputs.sources import Content, as_file
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "AVIF", "PPM")
 MIN_DPI = 50
 """Smaller values are placeholders."""
+BAND_ROWS = 64
 
 pillow_heif.register_heif_opener()
 # Pillow's limit is global, and would refuse a 200-megapixel photo.
@@ -88,8 +89,13 @@ def _eight_bit(image: Image.Image) -> Pixels:
         return np.asarray((values - low) * (255 / (values.max() - low or 1)), np.uint8)
     if image.has_transparency_data:
         image = _flatten(image.convert("RGBA"))
-    mode = "L" if image.mode in ("1", "L") else "RGB"
-    return np.asarray(image if image.mode == mode else image.convert(mode))
+    mode, channels = ("L", ()) if image.mode in ("1", "L") else ("RGB", (3,))
+    pixels = np.empty((image.height, image.width, *channels), np.uint8)
+    # Pillow would hand over a whole image through two more copies, slower than it decodes one.
+    for top in range(0, image.height, BAND_ROWS):
+        band = image.crop((0, top, image.width, min(top + BAND_ROWS, image.height)))
+        pixels[top : top + BAND_ROWS] = band.convert(mode)
+    return pixels
 
 
 def _flatten(image: Image.Image) -> Image.Image:
