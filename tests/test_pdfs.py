@@ -39,6 +39,23 @@ def test_letter_spacing_parts_words_only_where_it_stands_out(reader):
     assert text_of(reader, pdf(paint)).split() == ["WIDE", "TITLE", "name", "a", "number"]
 
 
+@pytest.mark.parametrize(
+    ("pieces", "gaps", "expected"),
+    [
+        ("T H E PA P E R", (170, 170, 500, 170, 170, 170), "THE PAPER"),
+        ("it at no cost", (170,) * 3, "it at no cost"),
+        ("a b c d", (300,) * 3, "a b c d"),
+    ],
+)
+def test_a_heading_set_letter_by_letter_keeps_its_words(reader, pieces, gaps, expected):
+    spaced = " ".join(f"({p}) -{gap}" for p, gap in zip(pieces.split(), (*gaps, 0), strict=True))
+
+    def paint(canvas):
+        canvas.addLiteral(f"BT /F1 12 Tf 30 150 Td [{spaced}] TJ ET")
+
+    assert text_of(reader, pdf(paint)) == expected
+
+
 def test_a_page_of_text_and_rules_leaves_no_pixels_to_read(reader):
     data = pdf(layered(typed(NOTE), lambda canvas: canvas.grid([20, 200, 280], [100, 127, 170])))
     [origin] = reader.pages_of(data, Origin("table"))

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
@@ -23,6 +24,9 @@ UNKNOWN = "\ufffd"
 # In letter heights. Many PDFs leave a gap between words but no space character.
 MIN_SPACE = 0.15
 MAX_TRACKING = 0.5
+MIN_GUESSED_SPACE = 0.2
+LONE_LETTERS = re.compile(r"(?<!\S)[^\W\d]{1,2}( [^\W\d]{1,2}){3,}(?!\S)")
+"""A kerned pair may stay together."""
 
 
 class LayerWord(NamedTuple):
@@ -61,6 +65,18 @@ def _characters(text: pdfium.PdfTextPage) -> tuple[list[str], Array]:
         raw.FPDFText_GetLooseCharBox(handle, index, box)
         boxes.append((box.left, box.bottom, box.right, box.top))
     return letters, np.reshape(boxes, (-1, 4))
+
+
+def _close_tracking(letters: list[str], boxes: Array) -> None:
+    """Take out the spaces that PDFium guesses between the letters of a spaced-out heading."""
+    for run in LONE_LETTERS.finditer("".join(letters)):
+        if np.median([*map(len, run[0].split())]) > 1:  # short words
+            continue
+        for at in range(*run.span()):
+            if letters[at] == " " and boxes[at, 0] == boxes[at, 2]:
+                (_, bottom, end, top), start = boxes[at - 1], boxes[at + 1, 0]
+                if 0 < start - end < MIN_GUESSED_SPACE * (top - bottom):
+                    letters[at], boxes[at] = "", (end, bottom, start, top)
 
 
 def _spans(letters: list[str], boxes: Array) -> Iterator[range]:
@@ -103,7 +119,7 @@ def _word(
     spelling = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
     spelling_text = unicodedata.normalize("NFC", spelling.decode("utf-16", "replace"))
     font = ctypes.cast(raw.FPDFTextObj_GetFont(item), ctypes.c_void_p).value or 0
-    return LayerWord(spelling_text.translate(LIGATURES), quad, font)
+    return LayerWord(spelling_text.translate(LIGATURES), quad, font, span)
 
 
 def _turned_quad(boxes: Array, direction: float, size: float) -> Quads:
