@@ -5,8 +5,11 @@ import pytest
 
 from etv_beam import geometry
 from etv_beam.training.augmentation import random_crop
+from etv_beam.training.batches import Batches
 from etv_beam.training.collage import clip_words, collage
+from etv_beam.training.datasets import load_folder
 from etv_beam.training.mining import find_mistakes
+from etv_beam.training.recipe import Recipe, Source
 from etv_beam.training.sample import Sample
 from etv_beam.training.targets import GAP_WEIGHT, make_targets
 from tests.drawing import draw
@@ -53,3 +56,19 @@ def test_mining_finds_the_label_that_the_detector_misses_and_not_the_one_it_find
     found, missed = (40, 42, 150, 70), (170, 90, 250, 120)
     mistakes = find_mistakes(None, sample_of([found, missed], pixels))
     assert mistakes == pytest.approx(geometry.box_quads(*missed)[None])
+
+
+def test_a_mined_run_shows_the_missed_word_more_often(tmp_path):
+    page = draw("Lemons", canvas=(900, 700)).convert("RGB")
+    page.paste("red", (700, 600, 780, 630))
+    page.save(tmp_path / "a.png")
+    found = "40,42,150,42,150,70,40,70,Lemons\n"
+    (tmp_path / "a.txt").write_text(f"{found}700,600,780,600,780,630,700,630,Missed\n")
+
+    def coloured_pixels(mine):
+        real = {"synthetic_pages": 0, "synthetic_signs": 0, "batch_size": 200, "crop_size": 96}
+        recipe = Recipe(data=(Source(tmp_path),), steps=1, mine=mine, **real)
+        images, _ = Batches(recipe, [load_folder(tmp_path)])[0]
+        return np.sum(np.ptp(images, axis=-1) > 80)
+
+    assert coloured_pixels("shipped") > 1.15 * coloured_pixels(None)
