@@ -34,12 +34,15 @@ class LayerWord(NamedTuple):
     quad: Quads
     font: int
     """The same for words in the same font."""
+    span: range
+    """Its characters' places in the page's text."""
 
 
 def read_layer(page: PdfPage) -> list[LayerWord]:
     """Every word that is not set in invisible ink, with its quad in the page's pixels."""
     with closing(page.handle.get_textpage()) as text:
         letters, boxes = _characters(text)
+        _close_tracking(letters, boxes)
         words = [
             word for span in _spans(letters, boxes) if (word := _word(text, letters, boxes, span))
         ]

@@ -14,7 +14,7 @@ class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self._image = Image.new("L", (width, height))
         self.draw = ImageDraw.Draw(self._image)
-        self._boxes: list[tuple[float, float, float, float]] = []
+        self._boxes: list[Array] = []
         self._is_mark: list[bool] = []
 
     def write(
@@ -38,13 +38,9 @@ class Canvas:
             x += font.getlength(piece) + tracking if tracking else 0
         if not extents:
             return x
-        low, high = np.min(extents, axis=0)[:2], np.max(extents, axis=0)[2:]
-        # A word with no tall letter gets a box nearly as high as its neighbours'.
-        rise, margin = min(low[1], baseline - 0.62 * font.size), 0.07 * font.size + 0.4
-        drop = max(high[1], baseline)
-        self._boxes.append((low[0] - margin, rise - margin, high[0] + margin, drop + margin))
+        self._boxes.append(word_box(np.array(extents), baseline, font.size))
         self._is_mark.append(not any(character.isalnum() for character in word))
-        return float(high[0])
+        return float(max(right for _, _, right, _ in extents))
 
     @property
     def coverage(self) -> Pixels:
@@ -58,6 +54,14 @@ class Canvas:
     def is_mark(self) -> Array:
         """For each word, whether it is punctuation alone."""
         return np.array(self._is_mark, bool)
+
+
+def word_box(inks: Array, baseline: float, em: float) -> Array:
+    """The left, top, right and bottom of a word's label, from those of its letters' ink."""
+    (left, top), (right, bottom) = inks[:, :2].min(axis=0), inks[:, 2:].max(axis=0)
+    # A word with no tall letter gets a box nearly as high as its neighbours'.
+    box = np.array([left, min(top, baseline - 0.62 * em), right, max(bottom, baseline)])
+    return np.asarray(box + (0.07 * em + 0.4) * np.array([-1, -1, 1, 1]))
 
 
 def blend(background: Pixels, colour: Array, coverage: Pixels) -> Pixels:
