@@ -4,7 +4,7 @@ import logging
 import re
 import string
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -43,7 +43,11 @@ SHORT_WORDS = re.findall(
     "the of and to in a a is it I for on as at by be or an we no if so up are was not you all the"
     " with that this from has per new see one its can may any our out de la le et el und der",
 )
-PICTURE_FONTS = re.compile(r"symbol|math|dingbat|D050000L|emoji|icon|initials|keyboard|_K\.", re.I)
+PICTURE_FONTS = re.compile(
+    r"symbol|math|dingbat|D050000L|emoji|icons|awesome|initials|keyboard|_K\.", re.I
+)
+ICON_FONTS = "FontAwesome*Free*.otf"
+PRIVATE_USE = range(0xE000, 0xF900)
 PLAIN_FONTS = re.compile(
     r"nimbus|liberation|dejavu|free|cmun(rm|bx|ti|tt|ss|sl)\.|courier|typewr|carlito|caladea|c059"
     r"|p052|urw|roboto|opensans|lato|inter|linlib|charis|garamond|gillius|noto",
@@ -76,6 +80,12 @@ class Lettering:
             ]
             for script, families in self._families.items()
         }
+        self._icons = [
+            (path, chr(code))
+            for path in sorted(fonts.rglob(ICON_FONTS))
+            for code in _characters_of(path)
+            if code in PRIVATE_USE
+        ]
         if "latin" not in self._families or not self._words:
             raise ValueError(f"synthetic text needs Latin fonts in {fonts} and words in {words}")
 
@@ -85,6 +95,13 @@ class Lettering:
     def font(self, rng: Generator, script: str, size: float) -> ImageFont.FreeTypeFont:
         families = (rng.random() < 0.5 and self._plain[script]) or self._families[script]
         return _load_font(pick(rng, pick(rng, families)), round(size), script)
+
+    def icon(self, rng: Generator, size: float) -> tuple[str, ImageFont.FreeTypeFont]:
+        """A picture the size of a letter, or a bullet where there is no font of icons."""
+        if not self._icons:
+            return "\u2022", self.font(rng, "latin", size)
+        path, character = pick(rng, self._icons)
+        return character, _load_font(path, round(size), "latin")
 
     def phrase(self, rng: Generator, count: int) -> list[str]:
         """Words as they follow one another in the running text, or else at random."""
@@ -139,15 +156,19 @@ def _load_font(path: Path, size: int, script: str) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, size, layout_engine=layout)
 
 
+def _characters_of(path: Path) -> Collection[int]:
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
+    with TTFont(path, fontNumber=0, lazy=True) as font:
+        return dict(font.getBestCmap() or {})
+
+
 def _families_by_script(folder: Path) -> dict[str, list[list[Path]]]:
     """Font files grouped by family, so that one with fifty weights does not crowd out the rest."""
-    logging.getLogger("fontTools").setLevel(logging.ERROR)
     families: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for path in sorted(folder.rglob("*.[ot]t[fc]")):
         if PICTURE_FONTS.search(path.name):
             continue
-        with TTFont(path, fontNumber=0, lazy=True) as font:
-            covered = font.getBestCmap() or {}
+        covered = _characters_of(path)
         for script, alphabet in ALPHABETS.items():
             if all(ord(character) in covered for character in alphabet):
                 families[script][path.stem[:7].split("-")[0].lower()].append(path)

@@ -1,4 +1,4 @@
-"""Pieces of synthetic pages: prose, headings, tables, forms, receipts and clutter."""
+"""Pieces of synthetic pages: prose, headings, tables, forms, menus and clutter."""
 
 import math
 from collections.abc import Callable
@@ -9,10 +9,13 @@ from numpy.random import Generator
 from PIL.ImageFont import FreeTypeFont
 
 from etv_beam import geometry
+from etv_beam.arrays import Array, Pixels, Quads
 from etv_beam.training.augmentation import fax, log_uniform, random_angle, wear
 from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.canvas import Canvas, blend
 from etv_beam.training.synthetic.lettering import Lettering, pick, punctuate
+
+MIN_INK_SPREAD = 30
 
 
 def synthetic_page(rng: Generator, lettering: Lettering, size: int) -> Sample:
@@ -35,9 +38,21 @@ def synthetic_page(rng: Generator, lettering: Lettering, size: int) -> Sample:
     paper, ink = _colours(rng)
     coverage = geometry.warp(canvas.coverage, matrix, (size, size))
     pixels = blend(np.full((size, size, 3), paper, np.float32), ink, coverage)
+    quads, ignored = geometry.transform(canvas.quads, matrix), canvas.is_mark
     if rng.random() < 0.75:
-        pixels = wear(rng, fax(rng, pixels) if rng.random() < 0.25 else pixels, min(em / 14, 2))
-    return Sample(pixels, geometry.transform(canvas.quads, matrix), canvas.is_mark)
+        if rng.random() < 0.25:
+            pixels = fax(rng, pixels)
+            ignored = ignored | _is_erased(pixels, quads)
+        pixels = wear(rng, pixels, min(em / 14, 2))
+    return Sample(pixels, quads, ignored)
+
+
+def _is_erased(faxed: Pixels, quads: Quads) -> Array:
+    """A fax drops thin strokes, and with them some words. Judged along each one's middle."""
+    middles = np.linspace(quads[:, ::3].mean(axis=1), quads[:, 1:3].mean(axis=1), 48)
+    x, y = np.clip(middles, 0, len(faxed) - 1).astype(int).T
+    shades = faxed[y, x, 0]
+    return np.asarray(shades.std(axis=1) < MIN_INK_SPREAD)
 
 
 def _colours(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -62,7 +77,7 @@ class _Column:
     y: float
 
     def fill(self, bottom: float) -> None:
-        kinds = (*[self.prose] * 3, *[self.table] * 2, self.heading, self.form, self.clutter)
+        kinds = (*[self.prose, self.table] * 2, self.heading, self.form, self.menu, self.clutter)
         while self.y < bottom:
             pick(self.rng, kinds)(bottom)
             self.y += self.em * self.rng.exponential(1.2)
@@ -127,6 +142,20 @@ class _Column:
             self._line(
                 x + self.em * self.rng.uniform(0.4, 3), self.right, entry, str, count=2, numbers=0.5
             )
+
+    def menu(self, bottom: float) -> None:
+        """Icons, alone and before words, as on a screen or a package. They get no box."""
+        font, case, size = self._font(), self._case(), self.em * log_uniform(self.rng, 0.9, 2)
+        for _ in range(self.rng.integers(1, 5)):
+            self.y += size * self.rng.uniform(1.3, 2)
+            x = self.left + self.em * self.rng.uniform(0, 3)
+            while x < self.right:
+                icon, icons = self.lettering.icon(self.rng, size)
+                self.canvas.draw.text((x, self.y - 0.35 * self.em), icon, 255, icons, "lm")
+                x += icons.getlength(icon) + self.em * self.rng.uniform(0.25, 0.8)
+                x = self._line(x, self.right, font, case, count=int(self.rng.integers(3)))
+                x += self.em * self.rng.exponential(2)
+        self.y += size / 2
 
     def clutter(self, bottom: float) -> None:
         """Things that are not text: separators, bar codes, specks and drawings."""
