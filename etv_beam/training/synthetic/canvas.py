@@ -29,7 +29,10 @@ class Canvas:
         """Set a word, with `tracking` pixels between letters, and return where its ink ends."""
         extents = []
         for piece in word if tracking else [word]:
-            mask, (dx, dy) = font.getmask2(piece, "L", anchor="ls")
+            try:
+                mask, (dx, dy) = font.getmask2(piece, "L", anchor="ls")
+            except OSError as error:
+                raise OSError(f"take the broken font {font.path!s} away: {error}") from error
             left, top = round(x) + dx, round(baseline) + dy
             # One rasterisation gives both the ink and its extent; ImageDraw.text would take two.
             self.draw.bitmap((left, top), Image.Image()._new(mask), fill=ink)
