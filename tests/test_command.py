@@ -109,7 +109,7 @@ def test_resume_refuses_to_mix_runs(folder, note, out, capsys):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["killed", "interrupted"])
 def test_a_stopped_run_keeps_its_work_and_resumes(tmp_path, out, stop):
-    count, page = 70, draw(NOTE)
+    count, page = 150, draw(NOTE)  # enough to outlast the first commit on a fast machine
     page.save(tmp_path / "long.tif", save_all=True, append_images=[page] * (count - 1))
     arguments = ["extract", tmp_path / "long.tif", "--output", out]
     with subprocess.Popen([sys.executable, "-m", "etv_beam", *arguments, "--workers=1"]) as process:
