@@ -16,7 +16,7 @@ def labelled(folder, *painters):
 
 
 def test_the_labels_hold_the_words_and_all_their_ink(reader, tmp_path):
-    [image] = labelled(tmp_path, typed(PROSE))
+    [image] = labelled(tmp_path, layered(typed(PROSE), typed("Cropped away", (30, 450))))
     assert [label.text for label in image.labels] == PROSE.split()
     assert score_pages(reader.read(image.path), [image])["end to end"].f == 1
     is_ink = image.load()[..., 0] < 128

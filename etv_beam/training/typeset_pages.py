@@ -25,7 +25,7 @@ PAGES_A_FILE = 2
 SIDES = (900, 1600)
 """The range of a rendering's longer side, in pixels."""
 MIN_WORDS = 30
-WORD = re.compile(r"[^\W_]{2}|^\W*[\daAI]\W*$")
+WORD = re.compile(r"\d|[^\W_]{2}|^\W*[aAI]\W*$")
 """Not a mark, nor a formula's lone letter."""
 PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2212", "''\"\"--")
 
@@ -37,7 +37,7 @@ def write_pages(pdf: Path, folder: Path) -> None:
     with closing(PdfDocument(pdf)) as document:
         for number in rng.permutation(document.page_count)[:PAGES_A_FILE] + 1:
             with document.open_page(int(number)) as page:
-                words, pictures = read_layer(page), _pictures(page)
+                words, pictures = _shown(page), _pictures(page)
                 if not _is_legible(words, pictures):
                     continue
                 zoom = rng.uniform(*SIDES) / max(page.width, page.height)
@@ -47,6 +47,12 @@ def write_pages(pdf: Path, folder: Path) -> None:
                 labels = [*_labels(page, words), *((quad, UNREADABLE) for quad in pictures)]
             lines = "".join(_line(quad * zoom, text) for quad, text in labels)
             (folder / f"gt_{name}.txt").write_text(lines, "utf-8")
+
+
+def _shown(page: PdfPage) -> list[LayerWord]:
+    """A figure that was cropped from a page keeps all the page's text."""
+    size = (page.width, page.height)
+    return [word for word in read_layer(page) if geometry.near_frame(word.quad[None], size)]
 
 
 def _is_legible(words: list[LayerWord], pictures: Quads) -> bool:
