@@ -22,6 +22,7 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    load = _import_for_good if argv is None else import_module  # a caller's objects are its own
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser("etv-beam", description="OCR for Apache Beam.")
     parser.add_argument("--version", action="version", version=__version__)
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         f"etv-beam {command}", description=COMMANDS[command], allow_abbrev=False
     )
     try:
-        status: int = _import_for_good(f"etv_beam.pipelines.{command}").main(own, argv[1:])
+        status: int = load(f"etv_beam.pipelines.{command}").main(own, argv[1:])
     except (ValueError, OSError, SetupError, DocumentError) as error:
         print(f"{own.prog}: {error}", file=sys.stderr)
         return WRONG_USAGE if isinstance(error, ValueError | SetupError) else FAILED
