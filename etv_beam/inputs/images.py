@@ -48,7 +48,8 @@ class ImageDocument:
         if frame is None:
             raise OSError("the TIFF is damaged or cut short from this page on")
         if isinstance(self.image, TiffImageFile):
-            tiff_pages.go_to(self.image, frame)
+            self.image.close()
+            self.image = tiff_pages.open_page(self._content, frame)
         else:
             self.image.seek(frame)
         across, down = (float(dpi) for dpi in self.image.info.get("dpi", (0, 0)))

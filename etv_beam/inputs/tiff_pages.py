@@ -1,8 +1,10 @@
 """Goes straight to a TIFF's pages. Walking their chain for each would take quadratic time."""
 
+import io
 from collections.abc import Hashable
 from functools import lru_cache
 from itertools import count
+from typing import IO, Any, cast
 
 from PIL import ExifTags
 from PIL.TiffImagePlugin import TiffImageFile
@@ -11,6 +13,8 @@ from etv_beam.inputs import limits
 from etv_beam.inputs.sources import Content
 
 THUMBNAIL_FLAG = 1
+BIG_TIFF = 43
+"""The header's version where offsets take eight bytes."""
 
 
 def page_offsets(image: TiffImageFile, content: Content) -> list[int | None]:
@@ -21,11 +25,27 @@ def page_offsets(image: TiffImageFile, content: Content) -> list[int | None]:
     return known
 
 
-def go_to(image: TiffImageFile, offset: int) -> None:
-    # Pillow has no public call for this. It reaches its own child images in the same way.
-    image._frame_pos[0] = offset
-    image._seek(0)
-    image._im = None
+def open_page(content: Content, offset: int) -> TiffImageFile:
+    file = io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+    return TiffImageFile(cast(IO[bytes], _StartingAt(file, offset)))
+
+
+class _StartingAt:
+    """A TIFF file whose header seems to point at another page, as Pillow cannot jump to one."""
+
+    def __init__(self, file: IO[bytes], offset: int) -> None:
+        start = file.read(8)
+        width = 8 if BIG_TIFF in start[2:4] else 4
+        pointer = offset.to_bytes(width, "little" if start.startswith(b"II") else "big")
+        self._file, self._header = file, start[:width] + pointer
+        file.seek(0)
+
+    def read(self, size: int = -1) -> bytes:
+        header, data = self._header[self._file.tell() :], self._file.read(size)
+        return header[: len(data)] + data[len(header) :]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
 
 
 def _walk(image: TiffImageFile) -> list[int | None]:
