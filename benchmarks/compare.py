@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.measuring import ETV_BEAM, measure
 from benchmarks.peers import PEERS
+from etv_beam.datasets.folders import load_folder
 from etv_beam.evaluation.protocols import score_pages
 from etv_beam.pipelines.evaluate import stored_pages
-from etv_beam.training.datasets import load_folder
 
 OURS = {
     "etv-beam": [],

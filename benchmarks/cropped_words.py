@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from etv_beam import geometry
 from etv_beam.evaluation.scores import fold
-from etv_beam.recognition.crops import Crop
+from etv_beam.imaging import geometry
+from etv_beam.imaging.crops import Crop
 from etv_beam.recognition.ppocr import PpOcr
 from etv_beam.recognition.recognizer import mean_confidence
 from etv_beam.recognition.tesseract import Tesseract

@@ -4,13 +4,13 @@ import timeit
 
 import numpy as np
 
-from etv_beam import geometry
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import TextMaps
 from etv_beam.detection.orientation import orient
-from etv_beam.detection.suppression import suppress
+from etv_beam.imaging import geometry
+from etv_beam.imaging.suppression import suppress
+from etv_beam.training.detector.targets import make_targets
 from etv_beam.training.sample import Sample
-from etv_beam.training.targets import make_targets
 
 
 def milliseconds(shape: tuple[int, int], rows: int, columns: int) -> float:

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from etv_beam import Block, Line, Page, Reader, Word, geometry, words_of
+from etv_beam import Block, Line, Page, Reader, Word, words_of
 from etv_beam.formats.jsonl import to_json
-from etv_beam.recognition.crops import Crop
+from etv_beam.imaging import geometry
+from etv_beam.imaging.crops import Crop
 
 Peer = Callable[[Path], Iterator[Word]]
 

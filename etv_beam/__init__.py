@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from etv_beam.errors import DocumentError, SetupError
-from etv_beam.page import Block, Failure, Line, Page, Word, words_of
+from etv_beam.records.page import Block, Failure, Line, Page, Word, words_of
+from etv_beam.runtime.errors import DocumentError, SetupError
 
 if TYPE_CHECKING:
-    from etv_beam.reader import Reader
+    from etv_beam.engine.reader import Reader
     from etv_beam.recognition.recognizer import Reading, Recognizer
 
 __version__ = "0.1.0"
@@ -27,7 +27,7 @@ __all__ = [
 
 # Loaded on first use, so that a training machine needs none of the reading libraries.
 _LAZY = {
-    "Reader": "reader",
+    "Reader": "engine.reader",
     "Reading": "recognition.recognizer",
     "Recognizer": "recognition.recognizer",
 }

@@ -4,10 +4,10 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from etv_beam.enrichment import enrich_layout
+from etv_beam.engine.enrichment import enrich_layout
+from etv_beam.engine.reader import Reader
 from etv_beam.inputs.sources import Source
 from etv_beam.pipelines.arguments import add_reading_arguments, reading_options
-from etv_beam.reader import Reader
 from etv_beam.transforms import storage
 
 

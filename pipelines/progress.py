@@ -9,7 +9,7 @@ from typing import IO
 
 from tqdm import tqdm
 
-from etv_beam.page import Page
+from etv_beam.records.page import Page
 
 FOUND = "+"
 BAR = "{percentage:3.0f}%|{bar}| {n:.0f}/{total_fmt} files, {elapsed}<{remaining}{postfix}"

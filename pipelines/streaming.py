@@ -13,8 +13,8 @@ from apache_beam.io import fileio
 from apache_beam.options.pipeline_options import StandardOptions
 from apache_beam.utils.timestamp import MAX_TIMESTAMP, Timestamp
 
+from etv_beam.engine.settings import Options
 from etv_beam.inputs.sources import Source, place_of
-from etv_beam.options import Options
 from etv_beam.pipelines import beam_options
 from etv_beam.pipelines.arguments import add_reading_arguments, positive, reading_options
 from etv_beam.transforms import ExtractText, WriteJsonl

@@ -7,8 +7,9 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-from etv_beam import Page, Word, geometry
-from etv_beam.layout.blocks import arrange
+from etv_beam import Page, Word
+from etv_beam.imaging import geometry
+from etv_beam.structure.blocks import arrange
 
 NOTE = "Invoice number 7730\nSeven boxes of fresh lemons\nLeft at the side door"
 

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from etv_beam import geometry
+from etv_beam.datasets.folders import load_folder
+from etv_beam.imaging import geometry
 from etv_beam.training.augmentation import random_crop
-from etv_beam.training.batches import Batches
-from etv_beam.training.collage import clip_words, collage
-from etv_beam.training.datasets import load_folder
-from etv_beam.training.mining import find_mistakes
+from etv_beam.training.detector.batches import Batches
+from etv_beam.training.detector.collage import clip_words, collage
+from etv_beam.training.detector.mining import find_mistakes
+from etv_beam.training.detector.targets import GAP_WEIGHT, make_targets
 from etv_beam.training.recipe import Recipe, Source
 from etv_beam.training.sample import Sample
-from etv_beam.training.targets import GAP_WEIGHT, make_targets
 from tests.drawing import draw
 
 

@@ -3,15 +3,15 @@ import math
 import numpy as np
 import pytest
 
-from etv_beam import geometry
-from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import TextMaps
 from etv_beam.detection.orientation import orient
-from etv_beam.detection.suppression import suppress
+from etv_beam.imaging import geometry
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.suppression import suppress
 from etv_beam.recognition.alignment import align
+from etv_beam.training.detector.targets import make_targets
 from etv_beam.training.sample import Sample
-from etv_beam.training.targets import make_targets
 
 seeds = pytest.mark.parametrize("seed", range(20))
 

@@ -8,9 +8,9 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from etv_beam import DocumentError
-from etv_beam.errors import LimitError
 from etv_beam.inputs import limits
 from etv_beam.inputs.documents import count_pages, open_document
+from etv_beam.runtime.errors import LimitError
 from tests.drawing import NOTE, draw, encode, text_of
 
 UNDO_ORIENTATION = {2: 0, 3: 3, 4: 1, 5: 5, 6: 2, 7: 6, 8: 4}

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from etv_beam import geometry
-from etv_beam.training.datasets import load_folder
-from etv_beam.training.labels import Label
-from etv_beam.training.line_splitting import split_line
+from etv_beam.datasets.folders import load_folder
+from etv_beam.datasets.labels import Label
+from etv_beam.datasets.line_splitting import split_line
+from etv_beam.imaging import geometry
 from tests.drawing import draw
 
 BOX = [[10, 20], [110, 20], [110, 40], [10, 40]]

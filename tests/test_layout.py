@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from etv_beam import geometry, words_of
-from etv_beam.layout.scripts import join, logical_order
+from etv_beam import words_of
+from etv_beam.imaging import geometry
+from etv_beam.text.direction import join, logical_order
 from tests.drawing import page_of, typeset
 
 VOCABULARY = "river stone and the of morning bridge water under a small wind harbour".split()  # noqa: SIM905

@@ -5,7 +5,7 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from etv_beam import DocumentError, Reader, words_of
-from etv_beam.errors import Origin
+from etv_beam.runtime.errors import Origin
 from tests.drawing import NOTE, centre, layered, pdf, scanned, text_of, typed
 
 

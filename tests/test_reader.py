@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from etv_beam import DocumentError, Reader, SetupError, geometry, words_of
+from etv_beam import DocumentError, Reader, SetupError, words_of
 from etv_beam.detection import second_look
+from etv_beam.imaging import geometry
+from etv_beam.imaging.ink import marked_blocks
 from etv_beam.pipelines.samples import COLUMNS, draw_samples
-from etv_beam.shades import marked_blocks
 from tests import engines
 from tests.drawing import NOTE, centre, draw, encode, font, pdf, text_of, typed
 

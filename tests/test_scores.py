@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from etv_beam import Word, geometry
+from etv_beam import Word
+from etv_beam.datasets.folders import LabelledImage
+from etv_beam.datasets.labels import Label
 from etv_beam.evaluation.protocols import score_pages
 from etv_beam.evaluation.scores import Tally, score_boxes, score_words
-from etv_beam.training.datasets import LabelledImage
-from etv_beam.training.labels import Label
+from etv_beam.imaging import geometry
 from tests.drawing import page_of
 
 

@@ -8,24 +8,25 @@ import keras
 import numpy as np
 import pytest
 
-from etv_beam import Reader, geometry
+from etv_beam import Reader
+from etv_beam.datasets.folders import LabelledImage, load_folder
+from etv_beam.datasets.labels import Label
 from etv_beam.detection.network import build_east, load_east, widths_of
-from etv_beam.recognition.crops import Crop
+from etv_beam.imaging import geometry
+from etv_beam.imaging.crops import Crop
 from etv_beam.recognition.tesseract import RAW_LINE, Model, Tesseract
 from etv_beam.training import fused
 from etv_beam.training.augmentation import mirror
-from etv_beam.training.datasets import LabelledImage, load_folder
-from etv_beam.training.equalising import equalise
-from etv_beam.training.imagenet import east_from_imagenet
-from etv_beam.training.labels import Label
+from etv_beam.training.detector.equalising import equalise
+from etv_beam.training.detector.imagenet import east_from_imagenet
+from etv_beam.training.detector.pruning import prune
 from etv_beam.training.muon import RelativeMuon
-from etv_beam.training.pruning import prune
-from etv_beam.training.reading import loss
-from etv_beam.training.reading.batches import network_input
-from etv_beam.training.reading.dictionary import vocabulary
-from etv_beam.training.reading.network import build_recognizer
-from etv_beam.training.reading.teacher import with_teacher_labels
 from etv_beam.training.recipe import Recipe
+from etv_beam.training.recognizer import loss
+from etv_beam.training.recognizer.batches import network_input
+from etv_beam.training.recognizer.dictionary import vocabulary
+from etv_beam.training.recognizer.network import build_recognizer
+from etv_beam.training.recognizer.teacher import with_teacher_labels
 from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.lettering import Lettering
 from etv_beam.training.synthetic.lines import synthetic_line

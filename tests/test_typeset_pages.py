@@ -1,8 +1,8 @@
 import numpy as np
 from reportlab.lib.utils import ImageReader
 
+from etv_beam.datasets.folders import load_folder
 from etv_beam.evaluation.protocols import score_pages
-from etv_beam.training.datasets import load_folder
 from etv_beam.training.typeset_pages import write_pages
 from tests.drawing import draw, layered, pdf, scanned, typed
 

@@ -4,8 +4,8 @@ import pickle
 
 from apache_beam import coders
 
-from etv_beam.page import Block, Failure, Line, Page, Word
-from etv_beam.page_image import PageImage
+from etv_beam.engine.state import PageImage
+from etv_beam.records.page import Block, Failure, Line, Page, Word
 
 
 class PageImageCoder(coders.Coder):

@@ -8,12 +8,12 @@ import apache_beam as beam
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.typehints.schemas import named_fields_from_element_type
 
-from etv_beam.enrichment import enrich_layout
-from etv_beam.errors import Origin, blame
+from etv_beam.engine.enrichment import enrich_layout
+from etv_beam.engine.reader import Reader
+from etv_beam.engine.settings import Options
 from etv_beam.formats.jsonl import to_dict
-from etv_beam.options import Options
-from etv_beam.page import Failure, Page
-from etv_beam.reader import Reader
+from etv_beam.records.page import Failure, Page
+from etv_beam.runtime.errors import Origin, as_document_error
 from etv_beam.transforms import metrics
 from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
 from etv_beam.transforms.reading import to_source
@@ -39,7 +39,7 @@ class _EnrichRowFn(_ReaderFn):
         self._field, self._added = field, added
 
     def outputs(self, row: Any) -> Iterator[Any]:
-        with blame(Origin(f"<field {self._field}>"), "read"):
+        with as_document_error(Origin(f"<field {self._field}>"), "read"):
             fields = dict(row if isinstance(row, Mapping) else row._asdict())
             _check_names(list(fields), self._field, self._added)
             if fields[self._field] is None:

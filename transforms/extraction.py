@@ -4,8 +4,8 @@ from typing import Any, Unpack
 
 import apache_beam as beam
 
-from etv_beam.options import Options, check, select
-from etv_beam.page import Page
+from etv_beam.engine.settings import Options, check, select
+from etv_beam.records.page import Page
 from etv_beam.transforms.failures import FallibleTransform, Steps
 from etv_beam.transforms.reading import ReadPages
 from etv_beam.transforms.stages import DetectText, RecognizeText, SuppressOverlaps

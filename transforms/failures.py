@@ -8,8 +8,8 @@ import apache_beam as beam
 import cv2
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from etv_beam.errors import DocumentError
-from etv_beam.page import Failure
+from etv_beam.records.page import Failure
+from etv_beam.runtime.errors import DocumentError
 from etv_beam.transforms import coders, metrics
 
 FAILURES = "failures"

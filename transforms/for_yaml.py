@@ -8,9 +8,9 @@ import apache_beam as beam
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.typehints.schemas import named_fields_from_element_type
 
-from etv_beam.errors import describe
-from etv_beam.options import Options
-from etv_beam.page import Failure
+from etv_beam.engine.settings import Options
+from etv_beam.records.page import Failure
+from etv_beam.runtime.errors import describe
 from etv_beam.transforms.enrichment import EnrichWithText
 from etv_beam.transforms.extraction import ExtractText
 

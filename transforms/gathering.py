@@ -8,7 +8,7 @@ import apache_beam as beam
 
 from etv_beam.formats.document import Document, file_stem
 from etv_beam.formats.jsonl import failure_from_json, page_from_json, to_json
-from etv_beam.page import Failure, Page
+from etv_beam.records.page import Failure, Page
 
 
 def pages_and_failures(

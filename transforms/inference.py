@@ -6,11 +6,11 @@ from typing import Any
 
 from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 
-from etv_beam.arrays import Pixels
 from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.detector import Detector
 from etv_beam.detection.runtimes import Runtime
-from etv_beam.detection.suppression import suppress
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.suppression import suppress
 from etv_beam.transforms import metrics
 from etv_beam.transforms.storage import with_local_weights
 

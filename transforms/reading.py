@@ -9,15 +9,15 @@ import apache_beam as beam
 from apache_beam.io.fileio import ReadableFile
 from apache_beam.io.filesystem import FileMetadata
 
-from etv_beam.errors import DocumentError, Origin, blame
-from etv_beam.guard import PAGE_TIMEOUT, Guard
+from etv_beam.engine.guard import PAGE_TIMEOUT, Guard
+from etv_beam.engine.state import PageImage
 from etv_beam.inputs.documents import count_pages, is_bystander
 from etv_beam.inputs.loading import OcrMode, PageLoader
 from etv_beam.inputs.sources import Source
-from etv_beam.page import Page
-from etv_beam.page_image import PageImage
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.recognizer import Recognizer
+from etv_beam.records.page import Page
+from etv_beam.runtime.errors import DocumentError, Origin, as_document_error
 from etv_beam.transforms import metrics
 from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
 from etv_beam.transforms.storage import BeamStorage
@@ -43,7 +43,7 @@ def to_source(element: object) -> Source:
         key, element = str(element[0]), element[1]
     if isinstance(element, ReadableFile):
         element = element.metadata
-    with blame(Origin(f"<{type(element).__name__}>", key), "read"):
+    with as_document_error(Origin(f"<{type(element).__name__}>", key), "read"):
         return Source.of(element.path if isinstance(element, FileMetadata) else element, key)
 
 

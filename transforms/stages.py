@@ -7,17 +7,17 @@ from typing import Any
 
 import apache_beam as beam
 
-from etv_beam import stages
 from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.detector import Detector
 from etv_beam.detection.runtimes import Runtime
-from etv_beam.detection.suppression import MAX_OVERLAP
-from etv_beam.errors import blame
-from etv_beam.guard import PAGE_TIMEOUT, Guard
-from etv_beam.page import Page, words_of
-from etv_beam.page_image import PageImage
+from etv_beam.engine import stages
+from etv_beam.engine.guard import PAGE_TIMEOUT, Guard
+from etv_beam.engine.state import PageImage
+from etv_beam.imaging.suppression import MAX_OVERLAP
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.recognizer import Recognizer
+from etv_beam.records.page import Page, words_of
+from etv_beam.runtime.errors import as_document_error
 from etv_beam.transforms import metrics
 from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
 from etv_beam.transforms.storage import with_local_weights
@@ -52,7 +52,7 @@ class SuppressOverlapsFn(FallibleFn):
         self._max_overlap = max_overlap
 
     def outputs(self, image: PageImage) -> Iterator[PageImage]:
-        with metrics.timed("suppress"), blame(image.origin, "suppress"):
+        with metrics.timed("suppress"), as_document_error(image.origin, "suppress"):
             image = stages.suppress_overlaps(image, self._max_overlap)
         yield image
 

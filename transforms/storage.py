@@ -16,9 +16,10 @@ from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadat
 from apache_beam.io.filesystems import FileSystems
 
 from etv_beam.detection.detector import Detector
-from etv_beam.errors import LimitError, SetupError, StorageError, blame
 from etv_beam.inputs import limits
-from etv_beam.inputs.sources import Content, Source, Storage, is_uri
+from etv_beam.inputs.sources import Content, Source, Storage
+from etv_beam.runtime.errors import LimitError, SetupError, StorageError, as_document_error
+from etv_beam.runtime.paths import is_uri
 
 CACHED_DOWNLOADS = 8
 PARTIAL_PREFIX = ".partial-"
@@ -35,7 +36,7 @@ class BeamStorage(Storage):
             with super().fetch(source) as content:
                 yield content
             return
-        with blame(source.origin, "read"):
+        with as_document_error(source.origin, "read"):
             file = _download(source.name)
         # This reference keeps the file on disk, even if the cache lets go of it.
         yield Path(file.name)

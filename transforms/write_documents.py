@@ -8,10 +8,10 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 
-from etv_beam.errors import DocumentError, Origin, blame
 from etv_beam.formats import per_document
 from etv_beam.formats.document import Document
 from etv_beam.inputs.sources import Source
+from etv_beam.runtime.errors import DocumentError, Origin, as_document_error
 from etv_beam.transforms import metrics, storage
 from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
 from etv_beam.transforms.gathering import GatherDocuments
@@ -28,7 +28,7 @@ class _WriteDocumentFn(FallibleFn):
         original = partial(storage.BeamStorage().fetch, Source(document.source))
         for name in self._formats:
             try:
-                with metrics.timed("write"), blame(Origin(document.source), "write"):
+                with metrics.timed("write"), as_document_error(Origin(document.source), "write"):
                     data = per_document.render(name, document, original)
             except DocumentError as error:
                 message = f"no {name} output: {error.failure.message}"

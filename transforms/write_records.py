@@ -11,7 +11,7 @@ from apache_beam.io.filesystems import FileSystems
 
 from etv_beam.formats.jsonl import to_dict, to_json
 from etv_beam.formats.tables import arrow_schema, bigquery_schema
-from etv_beam.page import Page
+from etv_beam.records.page import Page
 from etv_beam.transforms import storage
 
 MAX_COMMIT_SECONDS = 30.0

@@ -10,12 +10,12 @@ from urllib.parse import quote
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 
-from etv_beam.errors import DocumentError, blame
 from etv_beam.formats import report
 from etv_beam.formats.document import file_stem
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.sources import Source
-from etv_beam.page import Failure, Page
+from etv_beam.records.page import Failure, Page
+from etv_beam.runtime.errors import DocumentError, as_document_error
 from etv_beam.transforms import metrics, storage
 from etv_beam.transforms.gathering import pages_and_failures
 
@@ -50,7 +50,7 @@ def _section(page: Page, folder: str) -> tuple[str, int, bytes]:
         suppress(DocumentError),
         storage.BeamStorage().fetch(source) as content,
     ):
-        with blame(source.origin, "write"), open_document(content) as document:
+        with as_document_error(source.origin, "write"), open_document(content) as document:
             preview = report.preview(document.render(page.page)[0])
         name = f"{file_stem(page.source)}-{page.page}.jpg"
         storage.write(FileSystems.join(folder, report.IMAGE_FOLDER, name), preview)

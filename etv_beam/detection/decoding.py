@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from etv_beam import geometry
-from etv_beam.arrays import Array
-from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.maps import DISTANCE_UNIT, STRIDE, TextMaps
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array
+from etv_beam.imaging.boxes import Boxes
 
 MIN_SCORE = 0.9
 MIN_CELL_LOGIT = 1.5

@@ -5,16 +5,16 @@ import os
 from dataclasses import dataclass
 from typing import get_args
 
-from etv_beam.arrays import Pixels
 from etv_beam.detection import scales
-from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.orientation import orient, page_direction
 from etv_beam.detection.runtimes import SUFFIXES, Runtime, borrow_network
 from etv_beam.detection.second_look import look_again
 from etv_beam.detection.view import View
-from etv_beam.inputs.sources import is_uri
-from etv_beam.shades import is_print
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.ink import is_print
+from etv_beam.runtime.paths import is_uri
 
 MAX_SLANT = math.radians(25)
 MIN_AGREEMENT = 0.8

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from etv_beam.arrays import Array
+from etv_beam.imaging.arrays import Array
 
 STRIDE = 4
 """Pixels along a cell's side."""

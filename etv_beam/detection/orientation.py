@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from etv_beam import geometry
-from etv_beam.detection.boxes import Boxes
+from etv_beam.imaging import geometry
+from etv_beam.imaging.boxes import Boxes
 
 PAGE_PULL = 0.7
 """How sure the network must be of a word's direction to set it against its page's."""

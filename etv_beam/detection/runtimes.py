@@ -10,11 +10,11 @@ from typing import Literal, TypeAlias
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from etv_beam.arrays import Pixels
 from etv_beam.detection.maps import TextMaps
-from etv_beam.errors import SetupError
-from etv_beam.inputs.sources import is_uri
-from etv_beam.pooling import shared_pool
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.runtime.errors import SetupError
+from etv_beam.runtime.paths import is_uri
+from etv_beam.runtime.pools import shared_pool
 from etv_beam.weights import INT8_FILE, KERAS_FILE
 
 Runtime: TypeAlias = Literal["auto", "litert", "tensorflow"]

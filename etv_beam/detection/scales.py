@@ -6,12 +6,13 @@ from itertools import compress
 import cv2
 import numpy as np
 
-from etv_beam import geometry, time_limit
-from etv_beam.arrays import Pixels, Quads
-from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.runtimes import Network
 from etv_beam.detection.view import Tile, View
-from etv_beam.shades import detail, is_flat, is_print, letter_height
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Pixels, Quads
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.ink import detail, is_flat, is_print, letter_height
+from etv_beam.runtime import deadlines
 
 PAPER_PIXELS = 1_250_000
 """A letter page at about 115 DPI, where 10-point text is 16 pixels high."""
@@ -115,7 +116,7 @@ def _is_small_print(boxes: Boxes, scale: float) -> bool:
 
 
 def _unexplained(view: View, tile: Tile, explained: Quads) -> int:
-    time_limit.check()
+    deadlines.check()
     pixels = view.render(tile)
     if is_flat(pixels):
         return 0

@@ -10,15 +10,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from etv_beam import geometry, time_limit
-from etv_beam.arrays import Array, Pixels
-from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import SIDE_MULTIPLE, STRIDE, TextMaps
 from etv_beam.detection.orientation import page_direction
 from etv_beam.detection.runtimes import Network
 from etv_beam.detection.view import Scan
-from etv_beam.shades import border_shade, rgb
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.ink import border_shade, rgb
+from etv_beam.runtime import deadlines
 
 LIKELY_SCORE = 0.6
 LOWEST, HIGHEST = 22, 44
@@ -120,7 +121,7 @@ def _pack(patches: list[_Patch]) -> tuple[Array, tuple[int, int]]:
 def _mean_maps(network: Network, mosaic: Pixels, looks: int) -> TextMaps:
     size, opinions = np.array(mosaic.shape[1::-1]), []
     for zoom in np.geomspace(1, LOWEST / HIGHEST, looks):
-        time_limit.check()
+        deadlines.check()
         seen = SIDE_MULTIPLE * np.maximum(np.rint(size * zoom / SIDE_MULTIPLE), 1).astype(int)
         maps = network(cv2.resize(mosaic, seen))
         growth = np.tile(np.log(size / seen, dtype=np.float32), 2)

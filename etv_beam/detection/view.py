@@ -6,13 +6,14 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from etv_beam import geometry, time_limit
-from etv_beam.arrays import Array, Pixels, Quads
-from etv_beam.detection.boxes import Boxes
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import CHANNELS, SIDE_MULTIPLE, STRIDE, TextMaps
 from etv_beam.detection.runtimes import Network
-from etv_beam.shades import border_shade, is_print, marked_blocks, rgb
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels, Quads
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.ink import border_shade, is_print, marked_blocks, rgb
+from etv_beam.runtime import deadlines
 
 TILE_PIXELS = 1_500_000
 """A larger view is tiled, which bounds the network's memory."""
@@ -76,7 +77,7 @@ class View:
         right, bottom = np.max(tiles, axis=0)[2:]
         maps = _blank_maps(bottom - top, right - left)
         for tile in tiles:
-            time_limit.check()
+            deadlines.check()
             seen = Tile(
                 max(tile.left - CONTEXT, 0),
                 max(tile.top - CONTEXT, 0),

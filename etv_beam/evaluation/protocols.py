@@ -6,11 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from etv_beam import geometry
+from etv_beam.datasets.folders import LabelledImage
 from etv_beam.evaluation.scores import Tally, agreement, score_boxes, score_words
-from etv_beam.layout.runs import chain, outline
-from etv_beam.page import Page, words_of
-from etv_beam.training.datasets import LabelledImage
+from etv_beam.imaging import geometry
+from etv_beam.imaging.runs import chain, outline
+from etv_beam.records.page import Page, words_of
 
 MAX_GAP_IN_LINE = 1.5
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from etv_beam import geometry
-from etv_beam.arrays import Array, Quads
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Quads
 
 MIN_IOU = 0.5
 MAX_SHARE_IN_IGNORED = 0.5

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from etv_beam import __version__
 from etv_beam.formats.document import Document
 from etv_beam.formats.markup import add, bounds, legal
-from etv_beam.page import Page
+from etv_beam.records.page import Page
 
 ROLES = ("title", "text", "header", "footer")
 

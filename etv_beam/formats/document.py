@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from etv_beam.page import Failure, Page
+from etv_beam.records.page import Failure, Page
 
 MAX_NAME_BYTES = 120
 STEM_PATTERN = r"[^/]*-[0-9a-f]{16}"

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from etv_beam import __version__
 from etv_beam.formats.document import Document
 from etv_beam.formats.markup import add, bounds, legal
-from etv_beam.page import Page
+from etv_beam.records.page import Page
 
 AREA_CLASSES = {"header": "ocr_header", "footer": "ocr_footer"}
 CAPABILITIES = "ocr_page ocr_carea ocr_header ocr_footer ocr_par ocr_line ocrx_word ocrp_wconf"

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from etv_beam.page import Block, Failure, Line, Page, Word
+from etv_beam.records.page import Block, Failure, Line, Page, Word
 
 
 def to_dict(record: Any) -> dict[str, Any]:

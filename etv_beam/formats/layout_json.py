@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from etv_beam import geometry
 from etv_beam.formats.document import Document
 from etv_beam.formats.markup import bounds
-from etv_beam.page import Page
+from etv_beam.imaging import geometry
+from etv_beam.records.page import Page
 
 Layout: TypeAlias = list[dict[str, Any]]
 

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, tostring
 
 import cv2
 
-from etv_beam.arrays import Pixels
 from etv_beam.formats.markup import add
-from etv_beam.page import Failure, Page, words_of
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.records.page import Failure, Page, words_of
 
 PAGES_PER_FILE = 500
 IMAGE_FOLDER = "report-images"

@@ -8,16 +8,16 @@ import numpy as np
 import pikepdf
 from pikepdf import Dictionary, Name, Pdf
 
-from etv_beam import geometry
-from etv_beam.arrays import Array
 from etv_beam.formats.document import Document
 from etv_beam.formats.glyphless_font import ADVANCE, DESCENT, GlyphlessFont
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.images import ImageDocument
 from etv_beam.inputs.pdf import PdfDocument
 from etv_beam.inputs.sources import Content, as_file, read_bytes
-from etv_beam.layout.scripts import is_right_to_left
-from etv_beam.page import Line, Page
+from etv_beam.records.page import Line, Page
+from etv_beam.text.direction import is_right_to_left
 
 FONT = Name("/EtvBeamText")
 ASSUMED_DPI = 150

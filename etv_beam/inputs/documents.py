@@ -7,11 +7,11 @@ from pathlib import PurePath
 
 from PIL import UnidentifiedImageError
 
-from etv_beam.errors import DocumentError, UnsupportedFormatError
 from etv_beam.inputs import limits
 from etv_beam.inputs.images import ImageDocument
 from etv_beam.inputs.pdf import PdfDocument
 from etv_beam.inputs.sources import Content, Source
+from etv_beam.runtime.errors import DocumentError, UnsupportedFormatError
 
 DOCUMENT_SUFFIXES = {
     *(".pdf", ".heic", ".heif", ".jp2", ".j2k", ".webp", ".avif", ".jxl", ".djvu", ".xps", ".ps"),

@@ -9,10 +9,10 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageOps
 from PIL.TiffImagePlugin import TiffImageFile
 
-from etv_beam.arrays import Pixels
-from etv_beam.errors import LimitError
+from etv_beam.imaging.arrays import Pixels
 from etv_beam.inputs import limits, tiff_pages
 from etv_beam.inputs.sources import Content, as_file
+from etv_beam.runtime.errors import LimitError
 
 # Pillow knows more, some through outside programs that untrusted files should not reach.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "AVIF", "PPM")

@@ -1,6 +1,6 @@
 """The largest inputs that are read. Each is checked before the memory for it is taken."""
 
-from etv_beam.errors import LimitError
+from etv_beam.runtime.errors import LimitError
 
 MAX_BYTES = 2 * 2**30
 MAX_PAGES = 20_000

@@ -10,18 +10,18 @@ from typing import Literal, TypeAlias, get_args
 
 import cv2
 
-from etv_beam import geometry
-from etv_beam.arrays import Pixels, Quads
-from etv_beam.errors import Origin
+from etv_beam.engine.state import PageImage
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Pixels, Quads
+from etv_beam.imaging.crops import Crop
+from etv_beam.imaging.ink import detail, is_flat
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.pdf import PdfDocument, PdfPage
 from etv_beam.inputs.sources import Content
 from etv_beam.inputs.text_layer import UNKNOWN, LayerWord, hide_text, read_layer
-from etv_beam.page import Word
-from etv_beam.page_image import PageImage
-from etv_beam.recognition.crops import Crop
 from etv_beam.recognition.recognizer import Recognizer, mean_confidence
-from etv_beam.shades import detail, is_flat
+from etv_beam.records.page import Word
+from etv_beam.runtime.errors import Origin
 
 OcrMode: TypeAlias = Literal["auto", "always"]
 

@@ -10,10 +10,10 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from etv_beam import geometry
-from etv_beam.arrays import Array, Pixels
-from etv_beam.errors import UnsupportedFormatError
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.inputs.sources import Content
+from etv_beam.runtime.errors import UnsupportedFormatError
 
 DPI = 200
 MAX_RENDERED_PIXELS = 64_000_000

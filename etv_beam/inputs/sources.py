@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from etv_beam.errors import Origin, blame
 from etv_beam.inputs import limits
+from etv_beam.runtime.errors import Origin, as_document_error
+from etv_beam.runtime.paths import is_uri
 
 Input: TypeAlias = str | os.PathLike[str] | bytes
 Content: TypeAlias = Path | bytes
@@ -43,10 +44,6 @@ class Source(NamedTuple):
         raise TypeError(f"expected a path, a URI or bytes, not {type(item).__name__}")
 
 
-def is_uri(name: str) -> bool:
-    return "://" in name
-
-
 def place_of(name: str) -> str:
     """The same for every spelling of a path."""
     return name if is_uri(name) else os.path.abspath(name)
@@ -70,7 +67,7 @@ class Storage:
 
     def expand(self, source: Source) -> list[Source]:
         """The source itself, the files under a folder, or a glob's matches."""
-        with blame(source.origin, "read"):
+        with as_document_error(source.origin, "read"):
             if source.data is not None or self.is_file(source.name):
                 return [source]
             if not (names := self.match(source.name)):
@@ -80,7 +77,7 @@ class Storage:
     @contextmanager
     def fetch(self, source: Source) -> Iterator[Content]:
         """The document's bytes, or a file that holds them while the context lasts."""
-        with blame(source.origin, "read"):
+        with as_document_error(source.origin, "read"):
             size = os.stat(source.name).st_size if source.data is None else len(source.data)
             limits.check(size, limits.MAX_BYTES, "bytes")
             if source.data is None and not os.path.isfile(source.name):

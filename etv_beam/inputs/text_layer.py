@@ -13,8 +13,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.lib.stride_tricks import sliding_window_view
 
-from etv_beam import geometry
-from etv_beam.arrays import Array, Quads
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Quads
 from etv_beam.inputs.pdf import PdfPage
 
 HYPHEN_MARKS = {0x2: "-", 0xFFFE: "-", 0xAD: "-"}

@@ -7,7 +7,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from etv_beam.errors import SetupError
+from etv_beam.runtime.errors import SetupError
 
 
 def require(lang: str) -> None:

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from etv_beam import time_limit
-from etv_beam.arrays import Array
-from etv_beam.errors import SetupError
-from etv_beam.pooling import shared_pool
-from etv_beam.recognition.crops import Crop
+from etv_beam.imaging.arrays import Array
+from etv_beam.imaging.crops import Crop
 from etv_beam.recognition.recognizer import Reading
+from etv_beam.runtime import deadlines
+from etv_beam.runtime.errors import SetupError
+from etv_beam.runtime.pools import shared_pool
 
 MODEL_FILE = "models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
@@ -33,7 +33,7 @@ class PpOcr:
         results = []
         with shared_pool(_load_session).borrow() as (session, alphabet):
             for crop in crops:
-                time_limit.check()
+                deadlines.check()
                 strip = np.atleast_3d(
                     crop.cut(HEIGHT, ends=0.15 if crop.is_print else 0.06, sides=0.03, stretch=1.2)
                 )

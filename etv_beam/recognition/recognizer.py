@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from etv_beam.recognition.crops import Crop
+from etv_beam.imaging.crops import Crop
 
 
 class Reading(NamedTuple):

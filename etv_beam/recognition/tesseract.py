@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from etv_beam import time_limit
-from etv_beam.arrays import Pixels
-from etv_beam.errors import SetupError
-from etv_beam.pooling import shared_pool
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.crops import Crop, dark_on_light
 from etv_beam.recognition import languages
-from etv_beam.recognition.crops import Crop, dark_on_light
 from etv_beam.recognition.recognizer import Reading, mean_confidence
+from etv_beam.runtime import deadlines
+from etv_beam.runtime.errors import SetupError
+from etv_beam.runtime.pools import shared_pool
 from etv_beam.weights import TRAINEDDATA_FILE
 
 # Page segmentation modes. The first finds the baseline itself, which needs clean print.
@@ -88,7 +88,7 @@ class Tesseract(_BackEnd):
         with shared_pool(_load_api, model.folder, model.lang).borrow() as api:
             api.SetPageSegMode(model.mode)
             for strip in strips:
-                time_limit.check()
+                deadlines.check()
                 api.SetImageBytes(
                     strip.tobytes(), strip.shape[1], strip.shape[0], 1, strip.shape[1]
                 )
@@ -114,7 +114,7 @@ class Pytesseract(_BackEnd):
         options = ["--tessdata-dir", model.folder, "--psm", model.mode, "--oem", LSTM_ENGINE]
         options += [part for name, value in VARIABLES.items() for part in ("-c", f"{name}={value}")]
         first, *others = map(Image.fromarray, strips)
-        seconds = time_limit.remaining()
+        seconds = deadlines.remaining()
         with tempfile.TemporaryDirectory() as folder:
             file = os.path.join(folder, "strips.tif")
             first.save(file, save_all=True, append_images=others)
@@ -124,7 +124,7 @@ class Pytesseract(_BackEnd):
                     file, model.lang, shlex.join(map(str, options)), timeout=timeout
                 )
             finally:
-                time_limit.check()
+                deadlines.check()
         return _parse(table, len(strips))
 
 

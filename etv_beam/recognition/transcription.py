@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from etv_beam import geometry
-from etv_beam.arrays import Pixels, Quads
-from etv_beam.detection.boxes import Boxes
-from etv_beam.detection.suppression import survivors
-from etv_beam.layout import scripts
-from etv_beam.layout.runs import chain, outline
-from etv_beam.page import Word
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Pixels, Quads
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.crops import Crop
+from etv_beam.imaging.ink import is_print
+from etv_beam.imaging.runs import chain, outline
+from etv_beam.imaging.suppression import survivors
 from etv_beam.recognition.alignment import align
-from etv_beam.recognition.crops import Crop
 from etv_beam.recognition.recognizer import Reading, Recognizer, mean_confidence
-from etv_beam.shades import is_print
+from etv_beam.records.page import Word
+from etv_beam.text import direction
 
 MIN_CONFIDENCE = 0.5
 """In a scene, a less sure reading is mostly wrong, and the word's text stays empty."""
@@ -96,7 +96,7 @@ def _place(readings: Sequence[Reading], boxes: Boxes, line: Quads) -> Iterator[W
     """Give each of a line's readings the detector's box, or its share of the boxes or the gap."""
     if mean_confidence(readings) < MIN_LINE_CONFIDENCE:
         readings = []
-    readings = [readings[at] for at in scripts.logical_order([r.text for r in readings])]
+    readings = [readings[at] for at in direction.logical_order([r.text for r in readings])]
     angle, height = float(geometry.angles(line)), float(geometry.heights(line))
     level = _parted(geometry.rotate(boxes.quads, -angle))
     lows, highs = level.min(axis=1), level.max(axis=1)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from etv_beam import geometry
-from etv_beam.arrays import Pixels, Quads
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Pixels, Quads
 from etv_beam.training.sample import Sample
 
 

@@ -7,8 +7,8 @@ import keras
 import numpy as np
 
 from etv_beam.detection.network import build_east, widths_of
-from etv_beam.training.reading.network import NAME as RECOGNIZER
-from etv_beam.training.reading.network import build_recognizer
+from etv_beam.training.recognizer.network import NAME as RECOGNIZER
+from etv_beam.training.recognizer.network import build_recognizer
 
 FILE_NAME = "checkpoint.npz"
 FORMAT_VERSION = 1

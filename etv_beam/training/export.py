@@ -11,16 +11,16 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from etv_beam.arrays import Array
+from etv_beam.datasets.folders import fitted, load_folder
 from etv_beam.detection.network import IMAGENET_MEAN, load_east, with_precision
+from etv_beam.imaging.arrays import Array
 from etv_beam.training import checkpoint
-from etv_beam.training.batches import Batches
-from etv_beam.training.datasets import fitted, load_folder
-from etv_beam.training.equalising import equalise
-from etv_beam.training.reading.dictionary import vocabulary
-from etv_beam.training.reading.network import NAME as RECOGNIZER
-from etv_beam.training.reading.traineddata import to_traineddata
+from etv_beam.training.detector.batches import Batches
+from etv_beam.training.detector.equalising import equalise
 from etv_beam.training.recipe import Recipe
+from etv_beam.training.recognizer.dictionary import vocabulary
+from etv_beam.training.recognizer.network import NAME as RECOGNIZER
+from etv_beam.training.recognizer.traineddata import to_traineddata
 from etv_beam.weights import INT8_FILE, KERAS_FILE, RECOGNIZER_KERAS_FILE, TRAINEDDATA_FILE
 
 CALIBRATION_BATCHES = 3

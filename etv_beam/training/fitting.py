@@ -15,9 +15,9 @@ from typing import Any
 import keras
 from tqdm import tqdm
 
+from etv_beam.datasets.folders import LabelledImage, fitted, load_folder
 from etv_beam.training import checkpoint
 from etv_beam.training.checkpoint import Position
-from etv_beam.training.datasets import LabelledImage, fitted, load_folder
 from etv_beam.training.fused import with_fused_norms
 from etv_beam.training.optimizers import plain_adam
 from etv_beam.training.recipe import Recipe

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from etv_beam.arrays import Array, Pixels, Quads
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 
 
 class Sample(NamedTuple):

@@ -6,18 +6,18 @@ from typing import NamedTuple, Protocol
 
 import keras
 
-from etv_beam.arrays import Array
+from etv_beam.datasets.folders import LabelledImage
 from etv_beam.detection.network import load_east, widths_of, with_precision
 from etv_beam.evaluation.scores import Tally
+from etv_beam.imaging.arrays import Array
 from etv_beam.training import optimizers
-from etv_beam.training.batches import Batches
-from etv_beam.training.datasets import LabelledImage
-from etv_beam.training.losses import LOSSES
-from etv_beam.training.pruning import prune
-from etv_beam.training.reading.batches import LineBatches
-from etv_beam.training.reading.loss import ctc_loss
-from etv_beam.training.reading.network import build_recognizer
+from etv_beam.training.detector.batches import Batches
+from etv_beam.training.detector.losses import LOSSES
+from etv_beam.training.detector.pruning import prune
 from etv_beam.training.recipe import Recipe
+from etv_beam.training.recognizer.batches import LineBatches
+from etv_beam.training.recognizer.loss import ctc_loss
+from etv_beam.training.recognizer.network import build_recognizer
 from etv_beam.training.validation import validate_detector, validate_recognizer
 from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE
 
@@ -39,7 +39,7 @@ class Task(NamedTuple):
 
 def _first_detector(recipe: Recipe, batches: BatchSource) -> keras.Model:
     if recipe.start == "imagenet":
-        from etv_beam.training.imagenet import east_from_imagenet  # needs the train extra
+        from etv_beam.training.detector.imagenet import east_from_imagenet  # needs the train extra
 
         model = east_from_imagenet()
     else:

@@ -13,11 +13,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
-from etv_beam import geometry
-from etv_beam.arrays import Quads
+from etv_beam.datasets.labels import UNREADABLE
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Quads
 from etv_beam.inputs.pdf import PdfDocument, PdfPage
 from etv_beam.inputs.text_layer import UNKNOWN, LayerWord, read_layer
-from etv_beam.training.labels import UNREADABLE
 from etv_beam.training.synthetic.canvas import word_box
 
 PAGES_A_FILE = 2

@@ -6,14 +6,14 @@ from itertools import islice
 import keras
 import numpy as np
 
+from etv_beam.datasets.folders import LabelledImage
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import TextMaps
 from etv_beam.evaluation.scores import Tally, fold, score_boxes
-from etv_beam.recognition.crops import Crop
-from etv_beam.training.batches import load_sample
-from etv_beam.training.datasets import LabelledImage
-from etv_beam.training.reading import loss
-from etv_beam.training.reading.batches import network_input, snippets
+from etv_beam.imaging.crops import Crop
+from etv_beam.training.detector.batches import load_sample
+from etv_beam.training.recognizer import loss
+from etv_beam.training.recognizer.batches import network_input, snippets
 
 MAX_IMAGES = 30
 MAX_WORDS = 400

@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
-from etv_beam import geometry
-from etv_beam.arrays import Array, Pixels, Quads
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 
 
 class Canvas:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from etv_beam import geometry
-from etv_beam.arrays import Pixels, Quads
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Pixels, Quads
 from etv_beam.training.augmentation import fax, log_uniform, wear
 from etv_beam.training.synthetic.canvas import Canvas, blend
 from etv_beam.training.synthetic.lettering import ACCENTED, SIGNS, Lettering, pick, punctuate

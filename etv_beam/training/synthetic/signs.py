@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from etv_beam import geometry
-from etv_beam.arrays import Array, Pixels, Quads
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.training.augmentation import log_uniform, random_angle, wear
 from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.canvas import Canvas, blend

@@ -1,0 +1,1 @@
+"""Folders of labelled images, for training and evaluation alike."""

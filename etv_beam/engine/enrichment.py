@@ -1,0 +1,59 @@
+"""Fills the empty text spans of a layout JSON from its document."""
+
+from typing import Any
+
+import numpy as np
+
+from etv_beam.engine.reader import Reader
+from etv_beam.formats import layout_json
+from etv_beam.imaging import geometry
+from etv_beam.inputs.sources import Source, Storage, read_bytes
+from etv_beam.records.page import Page, words_of
+from etv_beam.runtime.errors import Origin, as_document_error
+from etv_beam.text import direction
+
+MIN_SHARE_IN_SPAN = 0.4
+MAX_SHAPE_MISMATCH = 0.03
+
+
+def enrich_layout(layout: Source, document: Source, reader: Reader, storage: Storage) -> bytes:
+    """The layout with each empty span's `text` filled, and every other field as it was."""
+    with storage.fetch(layout) as content, as_document_error(layout.origin, "read"):
+        entries = layout_json.load(read_bytes(content))
+    with storage.fetch(document) as content:
+        pages = dict(enumerate(reader.pages_of(content, document.origin)))
+        for entry in entries:
+            spans = [d for d in entry["layout_dets"] if d["category_id"] == layout_json.TEXT_SPAN]
+            if any(not span.get("text") for span in spans):
+                with as_document_error(document.origin, "enrich"):
+                    origin = _page_for(entry["page_info"]["page_no"], pages)
+                    _fill(spans, entry["page_info"], reader.read_page(content, origin))
+    return layout_json.dump(entries)
+
+
+def _page_for(page_no: int, pages: dict[int, Origin]) -> Origin:
+    if page_no not in pages:
+        raise ValueError(
+            f"the layout has page_no {page_no}, but the document ends at {len(pages) - 1}"
+        )
+    return pages[page_no]
+
+
+def _fill(spans: list[dict[str, Any]], info: dict[str, Any], page: Page) -> None:
+    """Each word goes to the one span that holds most of it."""
+    scale = np.array([info["width"] / page.width, info["height"] / page.height])
+    if not scale.min() > (1 - MAX_SHAPE_MISMATCH) * scale.max():
+        raise ValueError(
+            f"page_no {info['page_no']} is {info['width']}x{info['height']} in the layout, but"
+            f" {page.width}x{page.height} in the document: they are not the same page"
+        )
+    words = list(words_of(page))
+    quads = geometry.unflatten(word.quad for word in words) * scale
+    word, span, shared = geometry.overlaps(quads, geometry.unflatten(s["poly"] for s in spans))
+    fits = np.flatnonzero(shared > MIN_SHARE_IN_SPAN * geometry.areas(quads)[word])
+    homes = {word[pair]: span[pair] for pair in fits[np.argsort(shared[fits])]}
+    texts: list[list[str]] = [[] for _ in spans]
+    for index in sorted(homes):
+        texts[homes[index]].append(words[index].text)
+    for fields, own in zip(spans, texts, strict=True):
+        fields["text"] = fields.get("text") or direction.join(own)

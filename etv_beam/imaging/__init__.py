@@ -1,0 +1,1 @@
+"""Geometry, ink and crops."""

@@ -1,0 +1,1 @@
+"""Errors, deadlines, pools and isolation."""

@@ -1,0 +1,131 @@
+"""Reading order: columns of prose come one after another, while a table's rows stay whole."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from etv_beam.structure.sheet import Group, Sheet, split
+
+# In word heights.
+MIN_GUTTER = 0.6
+WIDE_GUTTER = 2.0
+SECTION_GAP = 1.5
+BINS_PER_HEIGHT = 8
+
+MAX_BINS = 4000
+MAX_CANDIDATES = 12
+
+
+def regions(sheet: Sheet, group: Group) -> Iterator[Group]:
+    """The parts of `group` in reading order, each of which reads row by row."""
+    pending = [group]
+    while pending:
+        if len(part := pending.pop()):
+            if pieces := _split_at_gutter(sheet, part):
+                pending += reversed(pieces)
+            else:
+                yield part
+
+
+def _split_at_gutter(sheet: Sheet, group: Group) -> list[Group] | None:
+    """What lies above the tallest pair of columns, the two columns, and what lies below."""
+    bands = sheet.bands(group)
+    for first, stop, x in _gutters(sheet, bands)[:MAX_CANDIDATES]:
+        stop = _section_end(sheet, bands, first, stop, x)
+        section = np.concatenate(bands[first:stop])
+        left, right = section[sheet.left[section] < x], section[sheet.left[section] >= x]
+        if len(left) and len(right) and _are_columns(sheet, left, right):
+            above, below = (
+                np.concatenate([group[:0], *part]) for part in (bands[:first], bands[stop:])
+            )
+            return [above, *([right, left] if sheet.is_right_to_left else [left, right]), below]
+    return None
+
+
+def _gutters(sheet: Sheet, bands: list[Group]) -> list[tuple[int, int, float]]:
+    """Blank upright strips with words on both sides: first band, band after the last, and x."""
+    words = np.concatenate(bands)
+    origin, extent = sheet.left[words].min(), sheet.right[words].max() - sheet.left[words].min()
+    step = max(sheet.height / BINS_PER_HEIGHT, extent / MAX_BINS)
+    reach = MIN_GUTTER * sheet.height / 2
+    xs = origin + step * np.arange(int(extent / step) + 1)
+    is_free = np.zeros((len(bands) + 2, len(xs)), bool)
+    for row, band in enumerate(bands, start=1):
+        is_free[row] = ~(
+            (xs > sheet.left[band, None] - reach) & (xs < sheet.right[band, None] + reach)
+        ).any(axis=0)
+    lefts, rights = (
+        [sheet.left[band].min() for band in bands],
+        [sheet.right[band].max() for band in bands],
+    )
+    columns, changes = np.nonzero(np.diff(is_free, axis=0).T)
+    counts = np.cumsum([0, *map(len, bands)])
+    found: dict[tuple[int, int, int], float] = {}
+    for column, first, stop in zip(
+        columns[::2].tolist(), changes[::2].tolist(), changes[1::2].tolist(), strict=True
+    ):
+        x = float(xs[column])
+        if counts[stop] - counts[first] > 5 and min(lefts[first:stop]) < x < max(
+            rights[first:stop]
+        ):
+            # Strips that part the same words are one gutter.
+            on_left = np.count_nonzero(sheet.left[words[counts[first] : counts[stop]]] < x)
+            found.setdefault((first, stop, int(on_left)), x)
+    gutters = [(first, stop, x) for (first, stop, _), x in found.items()]
+    return sorted(gutters, key=lambda gutter: counts[gutter[0]] - counts[gutter[1]])
+
+
+def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: float) -> int:
+    """Leave out a heading that follows both columns, though it is too short to cross the gutter."""
+    for index in range(stop - 1, first, -1):
+        if np.ptp((sheet.left[np.concatenate(bands[index:stop])] < x).astype(int)):
+            break
+        if (
+            sheet.top[bands[index]].min() - sheet.bottom[bands[index - 1]].max()
+            > SECTION_GAP * sheet.height
+        ):
+            return index if stop < len(bands) else stop
+    return stop
+
+
+def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
+    gutter = (sheet.left[right].min() - sheet.right[left].max()) / sheet.height
+    min_gap = 0.7 * min(gutter, 2 * WIDE_GUTTER) * sheet.height
+    # Only the columns beside this gutter speak for it.
+    sides = [
+        sheet.rows(split(side, sheet.left, sheet.right, min_gap)[nearest])
+        for side, nearest in ((left, -1), (right, 0))
+    ]
+    fewer, more = sorted(map(len, sides))
+    # The spaces of a few justified lines can line up by chance.
+    if more < (2 if gutter > WIDE_GUTTER else 4) or (gutter < WIDE_GUTTER and fewer < 3):
+        return False
+    is_prose = [_is_prose(sheet, rows) for rows in sides]
+    return all(is_prose) or (any(is_prose) and not _rows_pair_off(sheet, *sides))
+
+
+def _is_prose(sheet: Sheet, rows: list[Group]) -> bool:
+    """Lines that are full of words, or short ones that run on from one another."""
+    texts = [[sheet.texts[index] for index in row] for row in rows]
+    words = [word for line in texts for word in line]
+    is_figures = sum(any(map(str.isdigit, word)) for word in words) > 0.25 * len(words)
+    is_labels = sum(line[-1].endswith(":") for line in texts) > 0.4 * len(rows)
+    inked = [(sheet.right[row] - sheet.left[row]).sum() / sheet.height for row in rows]
+    width = (
+        np.median([sheet.right[row].max() - sheet.left[row].min() for row in rows]) / sheet.height
+    )
+    if len(rows) < 2 or is_figures or is_labels or np.median(inked) < 0.6 * width:
+        return False
+    # Scripts without capitals count as running on.
+    runs_on = np.mean([not line[0][:1].isupper() for line in texts[1:]]) >= 0.4
+    return bool(
+        width > (5 if runs_on else 16) and (width > 12 or np.median([*map(len, rows)]) >= 2.5)
+    )
+
+
+def _rows_pair_off(sheet: Sheet, first: list[Group], second: list[Group]) -> bool:
+    """Whether the side with fewer rows is level with the other, as a table's cells are."""
+    fewer, more = sorted(
+        (np.array([sheet.middle[row].mean() for row in rows]) for rows in (first, second)), key=len
+    )
+    return bool(np.mean(np.abs(fewer[:, None] - more).min(axis=1) < 0.3 * sheet.height) > 0.7)

@@ -1,0 +1,93 @@
+"""Words that read the same way, as level boxes."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from etv_beam.imaging import geometry, runs
+from etv_beam.imaging.arrays import Array, Quads
+from etv_beam.text import direction
+
+Group: TypeAlias = Array
+"""Indices of a sheet's words."""
+
+MIN_ROW_OVERLAP = 0.5
+
+
+class Sheet:
+    def __init__(self, quads: Quads, texts: Sequence[str]) -> None:
+        self.texts = texts
+        self.is_right_to_left = direction.is_right_to_left(texts)
+        chains = runs.chain(quads, max_gap=1.5)
+        self.angle = _main_angle(quads, chains)
+        self._run = np.empty(len(quads), int)
+        for number, chain in enumerate(chains):
+            self._run[chain] = number
+        level = geometry.rotate(quads, -self.angle)
+        self.heights = geometry.heights(quads)
+        self.left, self.right = level[..., 0].min(axis=1), level[..., 0].max(axis=1)
+        self.middle = level[..., 1].mean(axis=1)
+        self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
+        self.height = max(float(np.median(self.heights)), 1.0)
+        """Of a usual word: the unit for gaps."""
+
+    def bands(self, group: Group) -> list[Group]:
+        """Split wherever a level line passes between the words."""
+        reach = 0.25 * self.heights
+        return split(group, self.middle - reach, self.middle + reach, 0)
+
+    def rows(self, group: Group) -> list[Group]:
+        """Lines from the top down, each from the left. Runs side by side share a line."""
+        by_run = group[np.lexsort((self.left[group], self._run[group]))]
+        starts = np.flatnonzero(np.diff(self._run[by_run], prepend=-1))
+        pieces = np.split(by_run, starts[1:])
+        middles = np.add.reduceat(self.middle[by_run], starts) / [*map(len, pieces)]
+        # Words share a row only if the middles of their heights overlap. That is quick to rule out.
+        tops = np.minimum.reduceat((self.top + self.middle)[by_run] / 2, starts).tolist()
+        bottoms = np.maximum.reduceat((self.bottom + self.middle)[by_run] / 2, starts).tolist()
+        rows: list[list[Group]] = []
+        floors: list[float] = []
+        for at in np.argsort(middles, kind="stable").tolist():
+            near = (index for index in range(len(rows))[-3:] if floors[index] >= tops[at])
+            fits = ((self._fit(pieces[at], rows[index]), index) for index in near)
+            fit, index = max(fits, default=(0.0, 0))
+            if fit > MIN_ROW_OVERLAP:
+                rows[index].append(pieces[at])
+                floors[index] = max(floors[index], bottoms[at])
+            else:
+                rows.append([pieces[at]])
+                floors.append(bottoms[at])
+        lines = map(np.concatenate, rows)
+        return [line[np.argsort(self.left[line] + self.right[line])] for line in lines]
+
+    def _fit(self, piece: Group, row: list[Group]) -> float:
+        """The share of height that a piece has in common with the nearest word of a row."""
+        others = np.concatenate(row)[:, None]
+        gaps = np.maximum(
+            self.left[others] - self.right[piece], self.left[piece] - self.right[others]
+        )
+        nearest, own = np.unravel_index(gaps.argmin(), gaps.shape)
+        pair = np.array([others[nearest, 0], piece[own]])
+        overlap = self.bottom[pair].min() - self.top[pair].max()
+        shorter, taller = np.sort(self.heights[pair])
+        # One word over another is in its line only if the two are alike.
+        is_stacked = gaps.min() < -taller
+        return float(overlap / max(shorter, taller * (1.4 if is_stacked else 0.4), 1e-6))
+
+
+def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Group]:
+    """Cut a group at each gap, along one axis, that none of its words crosses."""
+    ordered = group[np.argsort(starts[group], kind="stable")]
+    gaps = starts[ordered][1:] - np.maximum.accumulate(ends[ordered])[:-1]
+    return np.split(ordered, np.flatnonzero(gaps > min_gap) + 1)
+
+
+def _main_angle(quads: Quads, chains: list[Array]) -> float:
+    """The median over the longest runs, whose directions are the most exact."""
+    widths = geometry.widths(quads)
+    longest = sorted(chains, key=lambda chain: -widths[chain].sum())[:25]
+    angles = np.array([runs.direction(quads[chain]) for chain in longest])
+    lengths = np.array([widths[chain].sum() + 1e-6 for chain in longest])
+    offsets = np.angle(np.exp(1j * (angles - angles[0])))
+    return float(angles[0] + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))

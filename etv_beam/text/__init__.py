@@ -1,0 +1,1 @@
+"""Scripts, direction and joining."""
