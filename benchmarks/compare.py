@@ -9,7 +9,7 @@ from benchmarks.measuring import ETV_BEAM, measure
 from benchmarks.peers import PEERS
 from etv_beam.datasets.folders import load_folder
 from etv_beam.evaluation.protocols import score_pages
-from etv_beam.pipelines.evaluate import stored_pages
+from etv_beam.pipelines.commands.evaluate import stored_pages
 
 OURS = {
     "etv-beam": [],

@@ -21,7 +21,7 @@ RUN apt-get update \
 RUN pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/opt/etv-beam[gcp,yaml]" ${REQUIREMENTS} \
  && pip check
 
-ENV FLEX_TEMPLATE_PYTHON_PY_FILE=/opt/etv-beam/pipelines/launcher.py \
+ENV FLEX_TEMPLATE_PYTHON_PY_FILE=/opt/etv-beam/pipelines/deploy/launcher.py \
     OMP_THREAD_LIMIT=1 \
     OPENBLAS_NUM_THREADS=1
 # Dataflow replaces this with the launcher when it starts a template.

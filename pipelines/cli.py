@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         f"etv-beam {command}", description=COMMANDS[command], allow_abbrev=False
     )
     try:
-        status: int = load(f"etv_beam.pipelines.{command}").main(own, argv[1:])
+        status: int = load(f"etv_beam.pipelines.commands.{command}").main(own, argv[1:])
     except (ValueError, OSError, SetupError, DocumentError) as error:
         print(f"{own.prog}: {error}", file=sys.stderr)
         return WRONG_USAGE if isinstance(error, ValueError | SetupError) else FAILED

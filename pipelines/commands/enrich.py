@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from etv_beam.engine.enrichment import enrich_layout
 from etv_beam.engine.reader import Reader
 from etv_beam.inputs.sources import Source
-from etv_beam.pipelines.arguments import add_reading_arguments, reading_options
+from etv_beam.pipelines.commands.arguments import add_reading_arguments, reading_options
 from etv_beam.transforms import storage
 
 

@@ -13,11 +13,11 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 
 from etv_beam.engine.reader import Reader
-from etv_beam.pipelines import beam_options
-from etv_beam.pipelines.arguments import add_reading_arguments, positive, reading_options
-from etv_beam.pipelines.batch import FORMATS, BatchJob
-from etv_beam.pipelines.output_folder import OutputFolder
-from etv_beam.pipelines.progress import showing_progress
+from etv_beam.pipelines.commands.arguments import add_reading_arguments, positive, reading_options
+from etv_beam.pipelines.jobs import beam_options
+from etv_beam.pipelines.jobs.batch import FORMATS, BatchJob
+from etv_beam.pipelines.jobs.output_folder import OutputFolder
+from etv_beam.pipelines.jobs.progress import showing_progress
 from etv_beam.records.page import Failure
 from etv_beam.runtime.errors import describe
 from etv_beam.runtime.pools import CORES, MAX_ENGINES

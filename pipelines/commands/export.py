@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from etv_beam.pipelines.train import add_data_arguments, recipe_of
+from etv_beam.pipelines.commands.train import add_data_arguments, recipe_of
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:

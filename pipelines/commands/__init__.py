@@ -1,0 +1,1 @@
+"""The subcommands of `etv-beam`, one a module, and what they share."""

@@ -1,0 +1,1 @@
+"""The batch and streaming jobs, and the output folder that they keep."""
