@@ -1,9 +1,12 @@
 """A file as people save it gives the text of a clean one."""
 
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
@@ -36,6 +39,7 @@ def assert_looks_like(actual, expected):
     "format", ["JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "HEIF", "PDF"]
 )
 def test_formats_are_known_by_content(reader, tmp_path, format):
+    pillow_heif.register_heif_opener()
     path = tmp_path / "misnamed.txt"
     path.write_bytes(encode(draw(NOTE).convert("RGB"), format))
     assert text_of(reader, path) == NOTE
@@ -139,3 +143,11 @@ def test_too_many_pages_are_refused(monkeypatch):
     page = Image.new("L", (8, 8))
     with pytest.raises(LimitError, match="limit of 2 pages"):
         count_pages(encode(page, "PDF", save_all=True, append_images=[page, page]))
+
+
+def test_importing_leaves_pillow_as_it_was():
+    program = (
+        "from PIL import Image; limit = Image.MAX_IMAGE_PIXELS; import etv_beam.inputs.loading;"
+        " assert Image.MAX_IMAGE_PIXELS == limit and 'HEIF' not in Image.OPEN"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

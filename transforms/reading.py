@@ -10,9 +10,9 @@ from apache_beam.io.fileio import ReadableFile
 from apache_beam.io.filesystem import FileMetadata
 
 from etv_beam.engine.guard import PAGE_TIMEOUT, Guard
+from etv_beam.engine.loader import OcrMode, PageLoader
 from etv_beam.engine.state import PageImage
-from etv_beam.inputs.documents import count_pages, is_bystander
-from etv_beam.inputs.loading import OcrMode, PageLoader
+from etv_beam.inputs.documents import count_pages, is_not_a_document
 from etv_beam.inputs.sources import Source
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.recognizer import Recognizer
@@ -77,7 +77,7 @@ class SplitPagesFn(FallibleFn):
             with metrics.timed("read"), BeamStorage().fetch(source) as content:
                 count = self._guard.run("read", source.origin, partial(count_pages, content))
         except DocumentError as error:
-            if not is_bystander(source, error):
+            if not is_not_a_document(source, error):
                 raise
             metrics.count("skipped")
             return

@@ -10,8 +10,8 @@ from etv_beam.detection.detector import Detector
 from etv_beam.detection.runtimes import Runtime
 from etv_beam.engine import stages
 from etv_beam.engine.guard import PAGE_TIMEOUT, Guard
-from etv_beam.inputs.documents import count_pages, is_bystander
-from etv_beam.inputs.loading import OcrMode, PageLoader
+from etv_beam.engine.loader import OcrMode, PageLoader
+from etv_beam.inputs.documents import count_pages, is_not_a_document
 from etv_beam.inputs.sources import Content, Input, Source, Storage
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.recognizer import Recognizer
@@ -90,7 +90,7 @@ def _reporting(source: Source, on_failure: Callable[[Failure], object] | None) -
     try:
         yield
     except DocumentError as error:
-        if is_bystander(source, error):
+        if is_not_a_document(source, error):
             return
         if on_failure is None:
             raise

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
 from etv_beam.detection.runtimes import Runtime
-from etv_beam.inputs.loading import OcrMode
+from etv_beam.engine.loader import OcrMode
 from etv_beam.recognition.recognizer import Recognizer
 
 

@@ -38,7 +38,7 @@ def count_pages(content: Content) -> int:
         return document.page_count
 
 
-def is_bystander(source: Source, error: DocumentError) -> bool:
+def is_not_a_document(source: Source, error: DocumentError) -> bool:
     """Whether a file merely lay among documents: neither its content nor its name is one's."""
     path = PurePath(source.name.lower())
     media_type = mimetypes.types_map.get(path.suffix, "")

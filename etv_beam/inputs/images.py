@@ -1,7 +1,7 @@
 """Image files, as a viewer shows them."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -20,13 +20,18 @@ MIN_DPI = 50
 """Smaller values are placeholders."""
 BAND_ROWS = 64
 
-pillow_heif.register_heif_opener()
-# Pillow's limit is global, and would refuse a 200-megapixel photo.
-Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, limits.MAX_PIXELS)
+
+@cache
+def _prepare_pillow() -> None:
+    """Its settings are global, so only a process that opens documents gets them."""
+    pillow_heif.register_heif_opener()
+    if Image.MAX_IMAGE_PIXELS:  # by default, it would refuse a 200-megapixel photo
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, limits.MAX_PIXELS)
 
 
 class ImageDocument:
     def __init__(self, content: Content) -> None:
+        _prepare_pillow()
         self._content = content
         try:
             self.image = Image.open(as_file(content), formats=FORMATS)

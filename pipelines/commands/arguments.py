@@ -6,8 +6,8 @@ from typing import cast, get_args
 from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.runtimes import Runtime
 from etv_beam.engine.guard import PAGE_TIMEOUT
+from etv_beam.engine.loader import OcrMode
 from etv_beam.engine.settings import Options
-from etv_beam.inputs.loading import OcrMode
 from etv_beam.recognition.choice import NAMES
 
 
