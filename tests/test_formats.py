@@ -37,6 +37,11 @@ def document():
     return Document.gather(pages, [Failure(SOURCE, 2, "read", "OSError", "torn <page>")])
 
 
+def written(format, *arguments):
+    format.write(*arguments, file := io.BytesIO())
+    return file.getvalue()
+
+
 def pdftotext(data, *options):
     return subprocess.run(
         ["pdftotext", *options, "-", "-"], input=data, capture_output=True, check=True
@@ -53,13 +58,13 @@ def test_json_gives_the_record_back(document):
 
 
 def test_text_marks_pages_and_says_which_is_missing(document):
-    first, second, third = text.render(document).decode().split("\f")
+    first, second, third = written(text, document).decode().split("\f")
     assert HOSTILE in first
     assert (second, third) == ("[Page 2 could not be read: torn <page>]\n", "\n")
 
 
 def test_hocr_is_valid_and_text_stays_text(document, tmp_path):
-    (path := tmp_path / "a.hocr").write_bytes(hocr.render(document))
+    (path := tmp_path / "a.hocr").write_bytes(written(hocr, document))
     report = HocrValidator("standard").validate(str(path))
     assert report.is_valid(), report.format("text")
     root = ElementTree.parse(path)
@@ -68,7 +73,7 @@ def test_hocr_is_valid_and_text_stays_text(document, tmp_path):
 
 
 def test_alto_keeps_text_as_text_and_marks_a_missing_page(document):
-    root = ElementTree.fromstring(alto.render(document))
+    root = ElementTree.fromstring(written(alto, document))
     assert [word.get("CONTENT") for word in root.iterfind(".//{*}String")][2:5] == HOSTILE.split()
     pages = [(p.get("PHYSICAL_IMG_NR"), p.get("QUALITY")) for p in root.iterfind(".//{*}Page")]
     assert pages == [("1", None), ("2", "Missing"), ("3", None)]
@@ -80,12 +85,12 @@ def test_alto_keeps_text_as_text_and_marks_a_missing_page(document):
 def test_alto_follows_its_schema(document):
     # Lax, as its one import, for links that we do not write, would come from the network.
     schema = xmlschema.XMLSchema(os.environ["ALTO_SCHEMA"], allow="local", validation="lax")
-    assert not schema.is_valid(alto.render(document).decode().replace("CONTENT", "TEXT"))
-    assert not list(schema.iter_errors(alto.render(document).decode()))
+    assert not schema.is_valid(written(alto, document).decode().replace("CONTENT", "TEXT"))
+    assert not list(schema.iter_errors(written(alto, document).decode()))
 
 
 def test_layout_has_regions_and_spans_for_each_page(document):
-    first, second, _ = layout_json.load(layout_json.render(document))
+    first, second, _ = layout_json.load(written(layout_json, document))
     assert [d["category_id"] for d in first["layout_dets"]] == [2, 1, 15, 15, 15, 15]
     assert first["layout_dets"][2] == {
         "category_id": 15,
@@ -116,7 +121,7 @@ def turned_and_cropped(_, page):
     ],
 )
 def test_a_searchable_pdf_has_each_word_over_its_ink(reader, original):
-    data = searchable_pdf.render(Document.gather(reader.read(original)), original)
+    data = written(searchable_pdf, Document.gather(reader.read(original)), original)
     assert pdftotext(data).split() == NOTE.split()
     [seen] = Reader(ocr="always").read(data)
     boxes = re.findall(
@@ -129,7 +134,7 @@ def test_a_searchable_pdf_has_each_word_over_its_ink(reader, original):
 
 def test_a_searchable_pdf_looks_the_same_and_repeats_no_typed_word(reader):
     original = pdf(scanned(NOTE), typed("Typed already"))
-    data = searchable_pdf.render(Document.gather(reader.read(original)), original)
+    data = written(searchable_pdf, Document.gather(reader.read(original)), original)
     assert (rendered(data) == rendered(original)).all()
     assert pdftotext(data).split() == [*NOTE.split(), "Typed", "already"]
 
@@ -138,7 +143,7 @@ def test_a_searchable_pdf_holds_any_script_and_notes_a_missing_page():
     blank = draw("", canvas=(1000, 1000))
     original = encode(blank, "TIFF", save_all=True, append_images=[blank])
     document = Document.gather([page_of(typeset("Größe Привет 漢字\nשלום"), page_count=2)])
-    data = searchable_pdf.render(document, original)
+    data = written(searchable_pdf, document, original)
     assert re.findall(r"\w+", pdftotext(data)) == ["Größe", "Привет", "漢字", "שלום"]
     with pikepdf.open(io.BytesIO(data)) as opened:
         assert str(opened.pages[1].Annots[0].Contents) == "Page 2 could not be read"

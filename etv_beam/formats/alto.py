@@ -1,18 +1,18 @@
 """ALTO 4."""
 
 from collections.abc import Sequence
-from typing import Any
-from xml.etree.ElementTree import Element, indent, tostring
+from typing import IO, Any
+from xml.etree.ElementTree import Element
 
 from etv_beam import __version__
 from etv_beam.formats.document import Document
-from etv_beam.formats.markup import add, bounds, legal
+from etv_beam.formats.markup import add, bounds, legal, make, write_tree
 from etv_beam.records.page import Page
 
 ROLES = ("title", "text", "header", "footer")
 
 
-def render(document: Document) -> bytes:
+def write(document: Document, file: IO[bytes]) -> None:
     alto = Element("alto", xmlns="http://www.loc.gov/standards/alto/ns-v4#")
     description = add(alto, "Description")
     add(description, "MeasurementUnit", "pixel")
@@ -23,16 +23,18 @@ def render(document: Document) -> bytes:
     tags = add(alto, "Tags")
     for role in ROLES:
         add(tags, "LayoutTag", ID=role, LABEL=role)
-    layout = add(alto, "Layout")
-    for number, page in document:
-        sheet = add(layout, "Page", ID=f"page_{number}", PHYSICAL_IMG_NR=number)
-        if isinstance(page, str):
-            sheet.attrib.update(QUALITY="Missing", QUALITY_DETAIL=legal(page))
-        else:
-            sheet.attrib.update(WIDTH=str(page.width), HEIGHT=str(page.height))
-            _add_blocks(sheet, page)
-    indent(alto, " ")
-    return bytes(tostring(alto, "UTF-8", xml_declaration=True))
+    file.write(b"<?xml version='1.0' encoding='UTF-8'?>\n")
+    write_tree(alto, add(alto, "Layout"), (_sheet(*entry) for entry in document), file)
+
+
+def _sheet(number: int, page: Page | str) -> Element:
+    sheet = make("Page", ID=f"page_{number}", PHYSICAL_IMG_NR=number)
+    if isinstance(page, str):
+        sheet.attrib.update(QUALITY="Missing", QUALITY_DETAIL=legal(page))
+    else:
+        sheet.attrib.update(WIDTH=str(page.width), HEIGHT=str(page.height))
+        _add_blocks(sheet, page)
+    return sheet
 
 
 def _add_blocks(sheet: Element, page: Page) -> None:

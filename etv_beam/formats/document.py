@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from etv_beam.records.page import Failure, Page
@@ -16,7 +16,8 @@ STEM_PATTERN = r"[^/]*-[0-9a-f]{16}"
 class Document:
     source: str
     page_count: int
-    pages: dict[int, Page]
+    pages: Mapping[int, Page]
+    """It may unpack a page at each look, so that a writer holds one at a time."""
     reasons: dict[int | None, str]
 
     @staticmethod

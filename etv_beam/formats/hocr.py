@@ -1,18 +1,19 @@
 """hOCR 1.2, as XHTML."""
 
 from collections.abc import Sequence
-from xml.etree.ElementTree import Element, indent, tostring
+from typing import IO
+from xml.etree.ElementTree import Element
 
 from etv_beam import __version__
 from etv_beam.formats.document import Document
-from etv_beam.formats.markup import add, bounds, legal
+from etv_beam.formats.markup import add, bounds, make, write_tree
 from etv_beam.records.page import Page
 
 AREA_CLASSES = {"header": "ocr_header", "footer": "ocr_footer"}
 CAPABILITIES = "ocr_page ocr_carea ocr_header ocr_footer ocr_par ocr_line ocrx_word ocrp_wconf"
 
 
-def render(document: Document) -> bytes:
+def write(document: Document, file: IO[bytes]) -> None:
     html = Element("html", xmlns="http://www.w3.org/1999/xhtml")
     head = add(html, "head")
     add(head, "meta", http_equiv="Content-Type", content="text/html; charset=utf-8")
@@ -20,29 +21,22 @@ def render(document: Document) -> bytes:
     add(head, "meta", name="ocr-system", content=f"etv-beam {__version__}")
     add(head, "meta", name="ocr-capabilities", content=CAPABILITIES)
     add(head, "meta", name="ocr-number-of-pages", content=document.page_count)
-    body = add(html, "body")
-    for number, page in document:
-        if isinstance(page, str):
-            _add_sheet(body, number, "bbox 0 0 0 0").set("data-error", legal(page))
-        else:
-            resolution = f"; scan_res {page.dpi:.0f} {page.dpi:.0f}" if page.dpi else ""
-            _add_blocks(
-                _add_sheet(body, number, f"bbox 0 0 {page.width} {page.height}{resolution}"), page
-            )
-    indent(html, " ")
-    return f"<!DOCTYPE html>\n{tostring(html, 'unicode')}\n".encode()
+    file.write(b"<!DOCTYPE html>\n")
+    write_tree(html, add(html, "body"), (_sheet(*entry) for entry in document), file)
 
 
-def _add_sheet(body: Element, number: int, properties: str) -> Element:
-    # The space keeps an empty page from being written as <div/>, which HTML does not close.
-    return add(
-        body,
-        "div",
-        " ",
-        class_="ocr_page",
-        id=f"page_{number}",
-        title=f"{properties}; ppageno {number - 1}",
-    )
+def _sheet(number: int, page: Page | str) -> Element:
+    def div(properties: str, **more: str) -> Element:
+        title = f"{properties}; ppageno {number - 1}"
+        # The space keeps an empty page from being written as <div/>, which HTML does not close.
+        return make("div", " ", class_="ocr_page", id=f"page_{number}", title=title, **more)
+
+    if isinstance(page, str):
+        return div("bbox 0 0 0 0", data_error=page)
+    resolution = f"; scan_res {page.dpi:.0f} {page.dpi:.0f}" if page.dpi else ""
+    sheet = div(f"bbox 0 0 {page.width} {page.height}{resolution}")
+    _add_blocks(sheet, page)
+    return sheet
 
 
 def _add_blocks(sheet: Element, page: Page) -> None:

@@ -2,29 +2,25 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from etv_beam.formats.document import Document
 from etv_beam.formats.markup import bounds
 from etv_beam.imaging import geometry
 from etv_beam.records.page import Page
 
-Layout: TypeAlias = list[dict[str, Any]]
+Entry: TypeAlias = dict[str, Any]
+Layout: TypeAlias = list[Entry]
 
 CATEGORIES = {"title": 0, "text": 1, "header": 2, "footer": 2}
 TEXT_SPAN = 15
 
 
-def render(document: Document) -> bytes:
-    layout: Layout = []
+def write(document: Document, file: IO[bytes]) -> None:
+    file.write(b"[")
     for number, page in document:
-        if isinstance(page, str):
-            info = {"page_no": number - 1, "width": 0, "height": 0}
-            layout.append({"layout_dets": [], "page_info": info, "error": page})
-        else:
-            info = {"page_no": number - 1, "width": page.width, "height": page.height}
-            layout.append({"layout_dets": _detections(page), "page_info": info})
-    return dump(layout)
+        file.write((b", " if number > 1 else b"") + dump(_entry(number, page)))
+    file.write(b"]")
 
 
 def load(data: bytes) -> Layout:
@@ -54,7 +50,7 @@ def load(data: bytes) -> Layout:
     return layout
 
 
-def dump(layout: Layout) -> bytes:
+def dump(layout: Layout | Entry) -> bytes:
     return json.dumps(layout, ensure_ascii=False).encode(errors="backslashreplace")
 
 
@@ -63,6 +59,14 @@ def _is_detection(detection: object) -> bool:
         case {"category_id": int() | float(), "poly": [*poly]}:
             return len(poly) == 8 and all(isinstance(number, int | float) for number in poly)
     return False
+
+
+def _entry(number: int, page: Page | str) -> Entry:
+    if isinstance(page, str):
+        info = {"page_no": number - 1, "width": 0, "height": 0}
+        return {"layout_dets": [], "page_info": info, "error": page}
+    info = {"page_no": number - 1, "width": page.width, "height": page.height}
+    return {"layout_dets": _detections(page), "page_info": info}
 
 
 def _detections(page: Page) -> list[dict[str, Any]]:

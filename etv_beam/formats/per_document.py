@@ -1,5 +1,6 @@
 """The formats that write one file a document, by name."""
 
+import io
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
@@ -9,10 +10,10 @@ from etv_beam.inputs.sources import Content
 
 SUFFIXES = {"text": ".txt", "hocr": ".hocr", "alto": ".xml", "layout": ".json", "pdf": ".pdf"}
 _RENDERERS = {
-    "text": text.render,
-    "hocr": hocr.render,
-    "alto": alto.render,
-    "layout": layout_json.render,
+    "text": text.write,
+    "hocr": hocr.write,
+    "alto": alto.write,
+    "layout": layout_json.write,
 }
 
 
@@ -20,9 +21,12 @@ def render(
     name: str, document: Document, original: Callable[[], AbstractContextManager[Content]]
 ) -> bytes:
     """`original` fetches the document's own file, for the one format that needs it."""
+    file = io.BytesIO()
     if name == "pdf":
         from etv_beam.formats import searchable_pdf  # slow to import
 
         with original() as content:
-            return searchable_pdf.render(document, content)
-    return _RENDERERS[name](document)
+            searchable_pdf.write(document, content, file)
+    else:
+        _RENDERERS[name](document, file)
+    return file.getvalue()

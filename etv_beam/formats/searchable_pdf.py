@@ -1,8 +1,8 @@
 """The original pages, untouched, under an invisible layer of the words that OCR read."""
 
-import io
 import zlib
 from collections.abc import Iterator
+from typing import IO, BinaryIO, cast
 
 import numpy as np
 import pikepdf
@@ -38,7 +38,7 @@ ORIENTATIONS = {
 }
 
 
-def render(document: Document, original: Content) -> bytes:
+def write(document: Document, original: Content, file: IO[bytes]) -> None:
     font = GlyphlessFont()
     with open_document(original) as opened, _start(opened, original) as pdf:
         for number, page in document:
@@ -62,9 +62,7 @@ def render(document: Document, original: Content) -> bytes:
         embedded = font.embed(pdf)
         for number in document.pages:
             pdf.pages[number - 1].add_resource(embedded, Name.Font, FONT)
-        file = io.BytesIO()
-        pdf.save(file, encryption=pdf.is_encrypted)
-    return file.getvalue()
+        pdf.save(cast(BinaryIO, file), encryption=pdf.is_encrypted)
 
 
 def _start(opened: ImageDocument | PdfDocument, original: Content) -> Pdf:

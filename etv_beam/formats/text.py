@@ -1,8 +1,12 @@
 """Plain text, with a form feed between pages."""
 
+from typing import IO
+
 from etv_beam.formats.document import Document
 
 
-def render(document: Document) -> bytes:
-    pages = (f"[{page}]" if isinstance(page, str) else page.text for _, page in document)
-    return "\f".join(f"{text}\n" for text in pages).encode()
+def write(document: Document, file: IO[bytes]) -> None:
+    for number, page in document:
+        start = "\f" if number > 1 else ""
+        text = f"[{page}]" if isinstance(page, str) else page.text
+        file.write(f"{start}{text}\n".encode())
