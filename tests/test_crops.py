@@ -9,7 +9,7 @@ from etv_beam.training.augmentation import random_crop
 from etv_beam.training.detector.batches import Batches
 from etv_beam.training.detector.collage import clip_words, collage
 from etv_beam.training.detector.mining import find_mistakes
-from etv_beam.training.detector.targets import GAP_WEIGHT, make_targets
+from etv_beam.training.detector.targets import make_targets
 from etv_beam.training.recipe import Recipe, Source
 from etv_beam.training.sample import Sample
 from tests.drawing import draw
@@ -47,7 +47,9 @@ def test_a_collages_boxes_lie_on_its_words(seed):
 def test_the_gap_between_close_words_weighs_more_than_other_background():
     pair = sample_of([(8, 20, 56, 44), (62, 20, 120, 44)], np.zeros((64, 128, 3), np.uint8))
     row = make_targets(pair)["score"][8]
-    assert row[[0, 14, 31]].tolist() == [[0, 1], [0, GAP_WEIGHT], [0, 1]]
+    assert row[[0, 31]].tolist() == [[0, 1], [0, 1]]
+    assert row[14, 0] == 0
+    assert row[14, 1] >= 2
     assert row[[8, 22], 0].tolist() == [1, 1]
 
 

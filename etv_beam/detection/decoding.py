@@ -15,6 +15,8 @@ MIN_CELL_LOGIT = 1.5
 """A score of 0.82. Less sure cells bridge the gaps between closely set words."""
 RIM_ALLOWANCE = 0.5
 """The cells at the rim of a word are less sure than its mean, by this much of a logit."""
+MIN_SIZE_FOR_TILT = 16
+NEARNESS_POWER = 3
 
 
 def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
@@ -46,7 +48,7 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
     size = np.minimum(
         mean(distances[0] + distances[2], score), mean(distances[1] + distances[3], score)
     )
-    trust = np.clip(length / np.maximum(size, 16) / 2 - 1, 0, 1)
+    trust = np.clip(length / np.maximum(size, MIN_SIZE_FOR_TILT) / 2 - 1, 0, 1)
     angle = voted + trust * geometry.tilt(axis - voted)
 
     x, y = geometry.rotate(centres, -angle[word]).T
@@ -56,7 +58,9 @@ def decode(maps: TextMaps, min_score: float = MIN_SCORE) -> Boxes:
         np.maximum.at(rim, word, outward)
         # A cell cannot see the far end of a long word, so the cells near an edge decide it.
         distance = np.maximum(distance, rim[word] - outward)
-        edges.append(sign * mean(outward + distance, score / (distance + 2) ** 3))
+        edges.append(
+            sign * mean(outward + distance, score / (distance + STRIDE / 2) ** NEARNESS_POWER)
+        )
     boxes = Boxes(
         quads=geometry.rotate(geometry.box_quads(*edges), angle[:, None]),
         scores=mean(score, np.ones_like(score)),

@@ -16,6 +16,7 @@ from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.ink import is_print
 from etv_beam.runtime.paths import is_uri
 
+MIN_SCALE, MAX_SCALE = 0.25, 4
 MAX_SLANT = math.radians(25)
 MIN_AGREEMENT = 0.8
 LOOKS = 3
@@ -45,8 +46,8 @@ class Detector:
             and not os.path.isfile(self.weights)
         ):
             raise ValueError(f"weights must name a file that exists: {self.weights}")
-        if not 0.25 <= self.scale <= 4:
-            raise ValueError(f"scale must be from 0.25 to 4: {self.scale}")
+        if not MIN_SCALE <= self.scale <= MAX_SCALE:
+            raise ValueError(f"scale must be from {MIN_SCALE} to {MAX_SCALE}: {self.scale}")
         if not 0.5 <= self.min_score < 1:
             raise ValueError(f"min_score must be at least 0.5 and under 1: {self.min_score}")
 
@@ -62,8 +63,8 @@ class Detector:
         with borrow_network(self.weights, self.runtime):
             pass
 
-    def __call__(self, pixels: Pixels) -> Boxes:
-        on_paper = is_print(pixels)
+    def __call__(self, pixels: Pixels, on_paper: bool | None = None) -> Boxes:
+        on_paper = is_print(pixels) if on_paper is None else on_paper
         scale = self.scale * scales.first_scale(pixels, on_paper)
         min_score = self.min_score
         with borrow_network(self.weights, self.runtime) as network:
@@ -78,7 +79,9 @@ class Detector:
                 boxes = look_again(network, pixels, scan, boxes, looks, min_score)
             if on_paper or scales.may_have_large_words(boxes, scale):
                 boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
-            boxes = scales.add_small_words(network, pixels, boxes, scale, angle, min_score)
+            boxes = scales.add_small_words(
+                network, pixels, boxes, scale, angle, min_score, on_paper
+            )
         return orient(boxes)
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from etv_beam.detection.maps import TextMaps
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.runtime.errors import SetupError
+from etv_beam.runtime.litert import load_runner
 from etv_beam.runtime.paths import is_uri
 from etv_beam.runtime.pools import shared_pool
 from etv_beam.weights import INT8_FILE, KERAS_FILE
@@ -38,12 +38,7 @@ def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextMana
 
 
 def _litert(weights: str) -> Network:
-    try:
-        small, large = (
-            Interpreter(weights, num_threads=1).get_signature_runner() for _ in range(2)
-        )
-    except ValueError as error:
-        raise SetupError(f"{weights} is not a LiteRT model: {error}") from error
+    small, large = load_runner(weights), load_runner(weights)
 
     def network(pixels: Pixels) -> TextMaps:
         # A new shape is reallocated under Python's lock. A job's photos mostly share one, which

@@ -11,7 +11,7 @@ from etv_beam.detection.view import Tile, View
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels, Quads
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.imaging.ink import detail, is_flat, is_print, letter_height
+from etv_beam.imaging.ink import detail, is_flat, letter_height
 from etv_beam.runtime import deadlines
 
 PAPER_PIXELS = 1_250_000
@@ -31,6 +31,14 @@ COARSER, FINER = 4.0, 2.0
 WORTH_A_LOOK = 1.7
 """The least gain in scale."""
 SURE_SCORE = 0.945
+
+# Shares of a box that other boxes cover.
+MAX_SHARE_OF_SMALL_WORDS, SAME_WORD_SHARE, FRAGMENT_SHARE = 0.2, 0.4, 0.5
+HALO = 0.3
+"""Around a word, in its size: the detail there is the word's own."""
+MIN_NEW_WORD_ASPECT = 1.5
+WIDESPREAD_SHARE = 0.6
+RULE_LENGTH = 33
 
 PROBES = 2
 PROBE_SIDE = 384
@@ -63,8 +71,12 @@ def add_large_words(
         large = found.take(found.sizes * scale > LARGE_WORD)
         # Several rows of small words can pass for one large word from afar.
         legible = boxes.take(boxes.sizes * scale < LARGE_WORD / 2)
-        large = large.take(geometry.covered_share(large.quads, legible.quads) < 0.2)
-        boxes = boxes.take(geometry.covered_share(boxes.quads, large.quads) < 0.5).join(large)
+        large = large.take(
+            geometry.covered_share(large.quads, legible.quads) < MAX_SHARE_OF_SMALL_WORDS
+        )
+        boxes = boxes.take(geometry.covered_share(boxes.quads, large.quads) < FRAGMENT_SHARE).join(
+            large
+        )
         if len(boxes.scores) and not len(large.scores):
             break
         scale /= COARSER
@@ -72,7 +84,13 @@ def add_large_words(
 
 
 def add_small_words(
-    network: Network, pixels: Pixels, boxes: Boxes, scale: float, angle: float, min_score: float
+    network: Network,
+    pixels: Pixels,
+    boxes: Boxes,
+    scale: float,
+    angle: float,
+    min_score: float,
+    on_paper: bool,
 ) -> Boxes:
     """Zoom in, up to full size, where fine detail is not yet explained by a word.
 
@@ -81,31 +99,37 @@ def add_small_words(
     finest = FINER if _is_small_print(boxes, 1.0) else 1.0
     suspects = geometry.box_quads(0, 0, *pixels.shape[1::-1])[None]
     while scale < finest / WORTH_A_LOOK:
-        settled = boxes.take(boxes.sizes * scale >= _trusted_size(pixels, boxes, scale))
+        settled = boxes.take(boxes.sizes * scale >= _trusted_size(boxes, scale, on_paper))
         scale = min(scale * FINER, finest)
         view = View(pixels, scale, angle)
-        explained = geometry.grow(settled.quads, 0.3 * settled.sizes, 0.3 * settled.sizes)
+        explained = geometry.grow(settled.quads, HALO * settled.sizes, HALO * settled.sizes)
         grid = view.tiles(PROBE_SIDE)
         amounts = {
             tile: _unexplained(view, tile, explained)
             for tile in compress(grid, geometry.covered_share(view.outlines(grid), suspects) > 0)
         }
         # What has next to no detail now will have too little at the next scale.
-        suspects = view.outlines([tile for tile in amounts if amounts[tile] > MIN_DETAIL / 4])
+        suspects = view.outlines(
+            [tile for tile in amounts if amounts[tile] > MIN_DETAIL / FINER**2]
+        )
         tiles = sorted((t for t in amounts if amounts[t] > MIN_DETAIL), key=lambda t: -amounts[t])
-        probes = (_beside(view.detect(network, SURE_SCORE, [t]), settled) for t in tiles[:PROBES])
-        if any((geometry.areas(new.quads) > 1.5 * new.sizes**2).any() for new in probes):
+        probes = (
+            _not_under(view.detect(network, SURE_SCORE, [t]), settled) for t in tiles[:PROBES]
+        )
+        if any(
+            (geometry.areas(new.quads) > MIN_NEW_WORD_ASPECT * new.sizes**2).any() for new in probes
+        ):
             # Large tiles waste less on context.
-            is_widespread = len(tiles) > 0.6 * len(grid)
-            found = _beside(
+            is_widespread = len(tiles) > WIDESPREAD_SHARE * len(grid)
+            found = _not_under(
                 view.detect(network, min_score, None if is_widespread else tiles), settled
             )
-            boxes = _beside(boxes, found).join(found)
+            boxes = _not_under(boxes, found).join(found)
     return boxes
 
 
-def _trusted_size(pixels: Pixels, boxes: Boxes, scale: float) -> float:
-    if len(boxes.scores) < FEW_WORDS and is_print(pixels):
+def _trusted_size(boxes: Boxes, scale: float, on_paper: bool) -> float:
+    if len(boxes.scores) < FEW_WORDS and on_paper:
         # From afar, a paragraph on a near-empty sheet passes for one word.
         return LARGE_WORD / 2
     return SMALL_PRINT if _is_small_print(boxes, scale) else SMALL_WORD
@@ -120,11 +144,11 @@ def _unexplained(view: View, tile: Tile, explained: Quads) -> int:
     pixels = view.render(tile)
     if is_flat(pixels):
         return 0
-    mask, quads = detail(pixels, rule_length=33), view.place(explained, tile)
+    mask, quads = detail(pixels, RULE_LENGTH), view.place(explained, tile)
     for quad in quads[geometry.near_frame(quads, mask.shape[::-1])].round().astype(np.int32):
         cv2.fillConvexPoly(mask, quad, 0)
     return cv2.countNonZero(mask)
 
 
-def _beside(boxes: Boxes, others: Boxes) -> Boxes:
-    return boxes.take(geometry.covered_share(boxes.quads, others.quads) < 0.4)
+def _not_under(boxes: Boxes, others: Boxes) -> Boxes:
+    return boxes.take(geometry.covered_share(boxes.quads, others.quads) < SAME_WORD_SHARE)

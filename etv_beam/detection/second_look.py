@@ -28,6 +28,8 @@ MAX_ZOOM = 2.4
 MARGIN = 1.3
 """Around a group, in the height of its usual word."""
 MAX_SIZE_RATIO = 2.0
+MIN_SHARE_ON_SEEDS = 0.25
+SHELF_SLACK = 1.2
 MOSAIC_PIXELS, MAX_SIDE = 1_200_000, 1600
 """Of all the patches, and of one. They bound the cost of a photo that is full of text."""
 
@@ -41,7 +43,9 @@ class _Patch(NamedTuple):
 
     def own(self, boxes: Boxes) -> Boxes:
         """Not other groups' words, which may show in the margin and be cut by it."""
-        return boxes.take(geometry.covered_share(boxes.quads, self.seeds.quads) > 0.25)
+        return boxes.take(
+            geometry.covered_share(boxes.quads, self.seeds.quads) > MIN_SHARE_ON_SEEDS
+        )
 
 
 def look_again(
@@ -103,7 +107,7 @@ def _patch(seeds: Boxes) -> _Patch:
 def _pack(patches: list[_Patch]) -> tuple[Array, tuple[int, int]]:
     """Each patch's top left corner, and the size of the whole: shelves, the tallest first."""
     area = sum(patch.width * patch.height for patch in patches)
-    width = max(round(1.2 * math.sqrt(area)), *(patch.width for patch in patches))
+    width = max(round(SHELF_SLACK * math.sqrt(area)), *(patch.width for patch in patches))
     corners = np.zeros((len(patches), 2), int)
     shelves: list[list[int]] = []  # the first free x, and the top
     bottom = 0

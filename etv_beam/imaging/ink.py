@@ -74,7 +74,7 @@ def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
 
 
 def is_print(pixels: Pixels) -> bool:
-    """Whether most of an image is one even background, as paper or a screen is."""
+    """The one rule for paper or a screen, as against a scene: it is mostly one even background."""
     step = max(1, min(pixels.shape[:2]) // 128)
     shades = grey(np.ascontiguousarray(pixels[::step, ::step]))
     counts = np.convolve(np.bincount(shades.ravel(), minlength=256), np.ones(PAPER_SHADES), "same")

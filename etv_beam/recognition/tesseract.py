@@ -32,9 +32,6 @@ OUR_MODEL = TRAINEDDATA_FILE.stem
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
 VARIABLES = {"invert_threshold": "0", "tessedit_do_invert": "0", "debug_file": os.devnull}
 
-# Beam supplies the parallelism. OpenMP's threads would only spin against it.
-os.environ.setdefault("OMP_THREAD_LIMIT", "1")
-
 
 class Model(NamedTuple):
     folder: Path | None
@@ -111,6 +108,10 @@ class Pytesseract(_BackEnd):
     def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
         import pytesseract
 
+        # Beam supplies the parallelism. The command's OpenMP threads would only spin against it.
+        os.environ.setdefault("OMP_THREAD_LIMIT", "1")
+        # On Windows, pytesseract would leave quotes in the arguments.
+        join = " ".join if os.name == "nt" else shlex.join
         options = ["--tessdata-dir", model.folder, "--psm", model.mode, "--oem", LSTM_ENGINE]
         options += [part for name, value in VARIABLES.items() for part in ("-c", f"{name}={value}")]
         first, *others = map(Image.fromarray, strips)
@@ -121,7 +122,7 @@ class Pytesseract(_BackEnd):
             try:
                 timeout = max(seconds, 0.01) if math.isfinite(seconds) else 0
                 table = pytesseract.image_to_data(
-                    file, model.lang, shlex.join(map(str, options)), timeout=timeout
+                    file, model.lang, join(map(str, options)), timeout=timeout
                 )
             finally:
                 deadlines.check()

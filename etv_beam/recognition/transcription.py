@@ -30,7 +30,9 @@ PROSE_RUN = 4
 UNREAD = Reading("", 0.0)
 
 
-def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> list[Word]:
+def transcribe(
+    pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None, on_paper: bool | None = None
+) -> list[Word]:
     """On paper whole lines are read, which keeps the marks and short words that have no box.
 
     In a scene neighbours differ in colour and perspective, so each word is read alone.
@@ -40,7 +42,8 @@ def transcribe(pixels: Pixels, boxes: Boxes, recognizer: Recognizer | None) -> l
     runs = chain(boxes.quads, MAX_WORD_GAP)
     # A photo of a page has no even background, but it has prose.
     in_prose = sum(len(run) for run in runs if len(run) >= PROSE_RUN)
-    on_paper = in_prose > max(len(boxes.scores) / 2, 2 * PROSE_RUN) or is_print(pixels)
+    on_paper = is_print(pixels) if on_paper is None else on_paper
+    on_paper = on_paper or in_prose > max(len(boxes.scores) / 2, 2 * PROSE_RUN)
     strips = [
         boxes.take(run) for run in (runs if on_paper else np.arange(len(boxes.scores))[:, None])
     ]
