@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from etv_beam import Block, Line, Page, Reader, Word, words_of
-from etv_beam.formats.jsonl import to_json
 from etv_beam.imaging import geometry
 from etv_beam.imaging.crops import Crop
+from etv_beam.records.codec import to_json
 
 Peer = Callable[[Path], Iterator[Word]]
 

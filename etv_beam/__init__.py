@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from etv_beam.records.page import Block, Failure, Line, Page, Word, words_of
+from etv_beam.records.roles import Role
 from etv_beam.runtime.errors import DocumentError, SetupError
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ __all__ = [
     "Reader",
     "Reading",
     "Recognizer",
+    "Role",
     "SetupError",
     "Word",
     "words_of",

@@ -7,8 +7,8 @@ import time
 import pyarrow.parquet as parquet
 import pytest
 
-from etv_beam.formats.jsonl import to_dict
 from etv_beam.pipelines.jobs.batch import FORMATS
+from etv_beam.records.codec import to_dict
 from tests.drawing import NOTE, draw, pdf, typed
 from tests.running import command, records
 

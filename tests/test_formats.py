@@ -18,8 +18,8 @@ from playwright.sync_api import sync_playwright
 from etv_beam import Failure, Reader, words_of
 from etv_beam.formats import alto, hocr, layout_json, searchable_pdf, text
 from etv_beam.formats.document import Document, file_stem
-from etv_beam.formats.jsonl import page_from_json, to_json
 from etv_beam.inputs.documents import open_document
+from etv_beam.records.codec import page_from_json, to_json
 from tests.drawing import NOTE, centre, draw, encode, page_of, pdf, scanned, typed, typeset
 from tests.running import command
 from tests.test_images import stored_with

@@ -17,12 +17,12 @@ from apache_beam.yaml import yaml_provider
 from apache_beam.yaml.yaml_transform import YamlTransform
 
 from etv_beam import Page
-from etv_beam.formats.tables import bigquery_schema
 from etv_beam.inputs.sources import Source
 from etv_beam.pipelines import streaming
 from etv_beam.pipelines.jobs import beam_options
 from etv_beam.pipelines.jobs.batch import FORMATS, BatchJob
 from etv_beam.pipelines.jobs.output_folder import OutputFolder
+from etv_beam.transforms.schemas import bigquery_schema
 from tests.drawing import NOTE, pdf, typed
 from tests.running import records, run
 from tests.test_transforms import ON_PRISM, needs_prism

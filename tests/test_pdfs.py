@@ -5,7 +5,7 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from etv_beam import DocumentError, Reader, words_of
-from etv_beam.runtime.errors import Origin
+from etv_beam.inputs.loading import load_page
 from tests.drawing import NOTE, centre, layered, pdf, scanned, text_of, typed
 
 
@@ -58,8 +58,7 @@ def test_a_heading_set_letter_by_letter_keeps_its_words(reader, pieces, gaps, ex
 
 def test_a_page_of_text_and_rules_leaves_no_pixels_to_read(reader):
     data = pdf(layered(typed(NOTE), lambda canvas: canvas.grid([20, 200, 280], [100, 127, 170])))
-    [origin] = reader.pages_of(data, Origin("table"))
-    assert reader.loader(data, origin).pixels is None
+    assert load_page(data, 1).pixels is None
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])

@@ -14,7 +14,7 @@ from apache_beam.transforms.error_handling import CollectingErrorHandler
 from apache_beam.typehints.schemas import named_fields_from_element_type
 
 from etv_beam import Page
-from etv_beam.formats.jsonl import to_dict
+from etv_beam.records.codec import to_dict
 from etv_beam.transforms import (
     DetectText,
     EastModelHandler,

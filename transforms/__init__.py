@@ -3,21 +3,20 @@
 from etv_beam.transforms.enrichment import EnrichLayout, EnrichWithText
 from etv_beam.transforms.extraction import ExtractText
 from etv_beam.transforms.inference import EastModelHandler
-from etv_beam.transforms.reading import (
+from etv_beam.transforms.stages.detection import (
+    DetectText,
+    DetectTextFn,
+    SuppressOverlaps,
+    SuppressOverlapsFn,
+)
+from etv_beam.transforms.stages.reading import (
     LoadPagesFn,
     MatchDocuments,
     MatchDocumentsFn,
     ReadPages,
     SplitPagesFn,
 )
-from etv_beam.transforms.stages import (
-    DetectText,
-    DetectTextFn,
-    RecognizeText,
-    RecognizeTextFn,
-    SuppressOverlaps,
-    SuppressOverlapsFn,
-)
+from etv_beam.transforms.stages.recognition import RecognizeText, RecognizeTextFn
 from etv_beam.transforms.write_documents import WriteDocuments
 from etv_beam.transforms.write_records import WriteBigQuery, WriteJsonl, WriteParquet
 from etv_beam.transforms.write_report import WriteReport

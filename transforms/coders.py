@@ -7,6 +7,8 @@ from apache_beam import coders
 from etv_beam.engine.state import PageImage
 from etv_beam.records.page import Block, Failure, Line, Page, Word
 
+BYTES_BESIDE_PIXELS = 1000
+
 
 class PageImageCoder(coders.Coder):
     """Fused stages never encode, but runners sample sizes, and that must not copy the pixels."""
@@ -19,7 +21,7 @@ class PageImageCoder(coders.Coder):
         return image
 
     def estimate_size(self, value: PageImage) -> int:
-        return 1000 + (0 if value.pixels is None else value.pixels.nbytes)
+        return BYTES_BESIDE_PIXELS + (0 if value.pixels is None else value.pixels.nbytes)
 
     def to_type_hint(self) -> type:
         return PageImage

@@ -1,8 +1,7 @@
 """Transforms that add a document's text to something that the user already has."""
 
-import copy
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.typehints.row_type import RowTypeConstraint
@@ -10,32 +9,26 @@ from apache_beam.typehints.schemas import named_fields_from_element_type
 
 from etv_beam.engine.enrichment import enrich_layout
 from etv_beam.engine.reader import Reader
-from etv_beam.engine.settings import Options
-from etv_beam.formats.jsonl import to_dict
+from etv_beam.records.codec import to_dict
 from etv_beam.records.page import Failure, Page
 from etv_beam.runtime.errors import Origin, as_document_error
 from etv_beam.transforms import metrics
-from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
-from etv_beam.transforms.reading import to_source
-from etv_beam.transforms.stages import SingleStep, count_page
-from etv_beam.transforms.storage import BeamStorage, with_local_weights
+from etv_beam.transforms.failures import FallibleTransform, Steps
+from etv_beam.transforms.stages.base import EngineFn, OneFn, count_page, on_this_machine
+from etv_beam.transforms.stages.reading import to_source
+from etv_beam.transforms.storage import BeamStorage
 
 
-class _ReaderFn(FallibleFn):
+class _ReaderFn(EngineFn):
     """Reads a whole document in one call. With no shuffle, no window or trigger can split a row."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-
     def local_reader(self) -> Reader:
-        reader = copy.copy(self._reader)
-        reader.detector = with_local_weights(reader.detector)
-        return reader
+        return Reader(**on_this_machine(self.settings).options())
 
 
 class _EnrichRowFn(_ReaderFn):
-    def __init__(self, reader: Reader, field: str, added: tuple[str, str]) -> None:
-        super().__init__(reader)
+    def __init__(self, field: str, added: tuple[str, str], **options: Any) -> None:
+        super().__init__(**options)
         self._field, self._added = field, added
 
     def outputs(self, row: Any) -> Iterator[Any]:
@@ -63,14 +56,14 @@ class _EnrichRowFn(_ReaderFn):
         return row, failure
 
     def display_data(self) -> dict[str, str]:
-        return {"field": self._field, "recognizer": repr(self._reader.recognizer)}
+        return super().display_data() | {"field": self._field}
 
 
 class EnrichWithText(FallibleTransform):
     """Schema rows or dicts in; the same rows out, with their document's text and pages added.
 
     `field` holds a path, a URI or bytes. Each row gives one row or one failure, which is the
-    pair (row, `Failure`). `Reader` describes the other options.
+    pair (row, `Failure`). The other options are the fields of `Settings`.
     """
 
     failure_type = tuple[Any, Failure]
@@ -81,14 +74,13 @@ class EnrichWithText(FallibleTransform):
         *,
         text_field: str = "text",
         pages_field: str = "pages",
-        **options: Unpack[Options],
+        **options: Any,
     ) -> None:
-        super().__init__()
+        super().__init__(**options)
         self._field, self._added = field, (text_field, pages_field)
-        self._reader = Reader(**options)
 
     def build(self, pcoll: Any, steps: Steps) -> beam.PCollection[Any]:
-        fn = _EnrichRowFn(self._reader, self._field, self._added)
+        fn = _EnrichRowFn(self._field, self._added, **self.settings.options())
         try:
             fields = named_fields_from_element_type(pcoll.element_type)
         except (TypeError, ValueError):
@@ -119,11 +111,10 @@ class _EnrichLayoutFn(_ReaderFn):
         yield layout.origin.source, enriched
 
 
-class EnrichLayout(SingleStep):
+class EnrichLayout(OneFn):
     """Pairs of a layout JSON and its document in; (the layout's name, the filled layout) out.
 
-    Each of the two is a path, a URI or bytes. `Reader` describes the options.
+    Each of the two is a path, a URI or bytes.
     """
 
-    def __init__(self, **options: Unpack[Options]) -> None:
-        super().__init__(_EnrichLayoutFn(Reader(**options)))
+    fn = _EnrichLayoutFn

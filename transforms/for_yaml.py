@@ -2,13 +2,12 @@
 
 import operator
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.typehints.schemas import named_fields_from_element_type
 
-from etv_beam.engine.settings import Options
 from etv_beam.records.page import Failure
 from etv_beam.runtime.errors import describe
 from etv_beam.transforms.enrichment import EnrichWithText
@@ -21,7 +20,7 @@ def extract_text(
     field: str = "path",
     key_field: str | None = None,
     error_handling: Mapping[str, str] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Any:
     """A row for each page of the documents that `field` names or holds."""
     wanted = [name for name in (key_field, field) if name]
@@ -42,7 +41,7 @@ def enrich_with_text(
     text_field: str = "text",
     pages_field: str = "pages",
     error_handling: Mapping[str, str] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Any:
     """The same rows, with the text and pages of the document that `field` names or holds."""
     enrich = EnrichWithText(field, text_field=text_field, pages_field=pages_field, **options)

@@ -7,7 +7,7 @@ from typing import Any
 import apache_beam as beam
 
 from etv_beam.formats.document import Document, file_stem
-from etv_beam.formats.jsonl import failure_from_json, page_from_json, to_json
+from etv_beam.records.codec import failure_from_json, page_from_json, to_json
 from etv_beam.records.page import Failure, Page
 
 

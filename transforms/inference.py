@@ -1,14 +1,12 @@
 """The detector as a model for `RunInference`."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 
-from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.detector import Detector
-from etv_beam.detection.runtimes import Runtime
+from etv_beam.engine.settings import Settings
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.suppression import suppress
 from etv_beam.transforms import metrics
@@ -23,20 +21,12 @@ class EastModelHandler(ModelHandler[Pixels, PredictionResult, Detector]):
     `RunInference` restamps elements and fails a batch as a whole; `DetectText` does neither.
     """
 
-    def __init__(
-        self,
-        *,
-        weights: str | os.PathLike[str] | None = None,
-        runtime: Runtime = "auto",
-        scale: float = 1.0,
-        min_score: float = MIN_SCORE,
-        max_batch_pixels: int = MAX_BATCH_PIXELS,
-    ) -> None:
+    def __init__(self, *, max_batch_pixels: int = MAX_BATCH_PIXELS, **options: Any) -> None:
         super().__init__(max_batch_weight=max_batch_pixels, element_size_fn=_pixel_count)
-        self._detector = Detector.of(weights, runtime, scale, min_score)
+        self._settings = Settings(**options)
 
     def load_model(self) -> Detector:
-        detector = with_local_weights(self._detector)
+        detector = with_local_weights(self._settings.detector)
         detector.load()
         return detector
 
@@ -48,7 +38,8 @@ class EastModelHandler(ModelHandler[Pixels, PredictionResult, Detector]):
                 raise ValueError(
                     f"expected uint8 of (h, w) or (h, w, 3), not {image.dtype} of {image.shape}"
                 )
-        return [PredictionResult(image, suppress(model(image))) for image in batch]
+        max_overlap = self._settings.max_overlap
+        return [PredictionResult(image, suppress(model(image), max_overlap)) for image in batch]
 
     def get_num_bytes(self, batch: Sequence[Pixels]) -> int:
         return sum(image.nbytes for image in batch)

@@ -9,10 +9,10 @@ import apache_beam as beam
 from apache_beam.io import fileio
 from apache_beam.io.filesystems import FileSystems
 
-from etv_beam.formats.jsonl import to_dict, to_json
-from etv_beam.formats.tables import arrow_schema, bigquery_schema
+from etv_beam.records.codec import to_dict, to_json
 from etv_beam.records.page import Page
 from etv_beam.transforms import storage
+from etv_beam.transforms.schemas import arrow_schema, bigquery_schema
 
 MAX_COMMIT_SECONDS = 30.0
 PARQUET_BATCH_ROWS = 50

@@ -1,81 +1,55 @@
-"""Runs one stage for one page: within its time limit and, if asked, in a process of its own."""
+"""The limits around work on a document: its time, and for decoders a child process and memory."""
 
-import time
-from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import loky
-
-from etv_beam.engine.state import PageImage
-from etv_beam.runtime import deadlines
-from etv_beam.runtime.errors import Origin, as_document_error
-from etv_beam.runtime.pools import CORES, shared_pool
+from etv_beam.engine.settings import Settings
+from etv_beam.inputs.sources import Content
+from etv_beam.runtime import child, deadlines
+from etv_beam.runtime.errors import Origin, as_document_error, attempt
+from etv_beam.runtime.isolation import in_child
 
 T = TypeVar("T")
 
-PAGE_TIMEOUT = 300.0
-IDLE_SECONDS = 60
+GIB = 2**30
+COPIES_OF_A_FILE = 4
+"""That a decoder or a writer may hold, on top of `page_memory`."""
+PAGES_A_TIMEOUT = 10
+"""A writer that goes through a whole document gets `page_timeout` anew for so many pages."""
 
 
-class EngineCrashError(Exception):
-    def __str__(self) -> str:
-        return "the process that worked on it died"
-
-
-@dataclass(frozen=True)
-class Guard:
-    page_timeout: float = PAGE_TIMEOUT
-    isolate: bool = False
-
-    def __post_init__(self) -> None:
-        if self.page_timeout <= 0:
-            raise ValueError(f"page_timeout must be above zero: {self.page_timeout}")
-
-    def run(self, stage: str, origin: Origin, work: Callable[[], T], spent: float = 0.0) -> T:
-        """The result of `work`, or a `DocumentError`. The page has used `spent` seconds so far."""
-        with as_document_error(origin, stage):
-            if not self.isolate:
-                return _timed(stage, origin, work, self.page_timeout, spent)
-            with shared_pool(_Child, size=CORES).borrow() as child:
-                seconds = self.page_timeout - spent
-                result: T = child.call(seconds, stage, origin, work, self.page_timeout, spent)
-                return result
-
-    def advance(self, stage: str, image: PageImage, work: Callable[[PageImage], T]) -> T:
-        return self.run(stage, image.origin, partial(work, image), image.seconds)
-
-
-def _timed(stage: str, origin: Origin, work: Callable[[], T], limit: float, spent: float) -> T:
-    started = time.monotonic()
-    with as_document_error(origin, stage), deadlines.within(limit - spent):
-        result = work()
+@contextmanager
+def guarded(step: str, origin: Origin, seconds: float) -> Iterator[None]:
+    """Work that fails, or takes longer than `seconds`, raises `DocumentError`."""
+    with as_document_error(origin, step), deadlines.within(seconds):
+        yield
         deadlines.check()
-    if isinstance(result, PageImage):
-        return replace(result, seconds=spent + time.monotonic() - started)
-    return result
 
 
-class _Child:
-    """A process that is replaced when it dies or overruns."""
+def decode(
+    step: str, origin: Origin, content: Content, work: Callable[[Content], T], settings: Settings
+) -> T:
+    """`work(content)`, in a child process with a memory limit. Every file is opened through this.
 
-    def __init__(self) -> None:
-        self._start()
+    `work` is pickled. The child imports its module, so that should be one that loads no model.
+    """
+    size = len(content) if isinstance(content, bytes) else content.stat().st_size
+    allowance = settings.page_memory * GIB + COPIES_OF_A_FILE * size
+    # The error is named in the child, as some libraries' own errors cannot be pickled.
+    return in_child(
+        partial(child.within_memory, allowance, partial(attempt, origin, step, work, content))
+    )
 
-    def call(self, seconds: float, *arguments: Any) -> Any:
-        try:
-            return self._executor.submit(_timed, *arguments).result(seconds)
-        except (TimeoutError, BrokenProcessPool) as error:
-            self._executor.shutdown(kill_workers=True)
-            self._start()
-            if isinstance(error, TimeoutError):
-                raise deadlines.PageTimeoutError from None
-            raise EngineCrashError from None
 
-    def _start(self) -> None:
-        # Unlike multiprocessing, loky does not import the user's main script again.
-        self._executor = loky.ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
-        # Start-up and imports should not count against the first page's time.
-        self._executor.submit(_timed, "start", Origin(""), int, IDLE_SECONDS, 0).result()
+def reopen(
+    origin: Origin,
+    content: Content,
+    work: Callable[[Content], T],
+    settings: Settings,
+    pages: int = 1,
+) -> T:
+    """`decode`, for a writer that looks at `pages` of the original again."""
+    with guarded("write", origin, settings.page_timeout * max(pages / PAGES_A_TIMEOUT, 1)):
+        return decode("write", origin, content, work, settings)

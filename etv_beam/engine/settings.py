@@ -1,34 +1,97 @@
-"""The options of `Reader`, for everything that passes them on."""
+"""Every option of the engine. Keywords, flags and YAML options all come from this one class."""
 
-import inspect
+# ruff: noqa: RUF009 (`_option` makes a field, not a shared default)
+
 import os
-from collections.abc import Callable, Mapping
-from typing import Any, TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, get_args
 
+from etv_beam.detection.decoding import MIN_SCORE
+from etv_beam.detection.detector import Detector
 from etv_beam.detection.runtimes import Runtime
-from etv_beam.engine.loader import OcrMode
+from etv_beam.imaging.suppression import MAX_OVERLAP
+from etv_beam.recognition import choice
 from etv_beam.recognition.recognizer import Recognizer
 
-
-class Options(TypedDict, total=False):
-    lang: str
-    recognizer: str | Recognizer
-    ocr: OcrMode
-    weights: str | os.PathLike[str] | None
-    runtime: Runtime
-    scale: float
-    min_score: float
-    page_timeout: float
-    isolate: bool
+OcrMode: TypeAlias = Literal["auto", "always"]
+Options: TypeAlias = dict[str, Any]
+"""Keywords of `Settings`."""
 
 
-def check(options: Mapping[str, object]) -> None:
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(
-            f"unknown options {sorted(unknown)}: expected {list(Options.__annotations__)}"
-        )
+@dataclass(frozen=True)
+class Description:
+    """What the command, the template and the output folder know of an option."""
+
+    meaning: str
+    choices: Sequence[str] | None = None
+    metavar: str | None = None
+    shapes_records: bool = True
+    """If so, a resumed run must keep its value."""
 
 
-def select(options: Mapping[str, object], taker: Callable[..., object]) -> dict[str, Any]:
-    """Those of the options that `taker` has parameters for."""
-    return {name: options[name] for name in options.keys() & inspect.signature(taker).parameters}
+def _option(default: object, meaning: str, **more: Any) -> Any:
+    return field(default=default, metadata={"description": Description(meaning, **more)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Checked when it is made. It holds no model, so it is cheap to pickle and to share."""
+
+    lang: str = _option("eng", "Tesseract's languages, such as eng+deu")
+    recognizer: str | Recognizer = _option(
+        "tesseract", "what reads the words; none gives the boxes alone", choices=choice.NAMES
+    )
+    ocr: OcrMode = _option(
+        "auto", "always ignores the text layers of PDFs", choices=get_args(OcrMode)
+    )
+    weights: str | os.PathLike[str] | None = _option(
+        None, "your own .tflite or .keras detector, by path or URI", metavar="FILE"
+    )
+    runtime: Runtime = _option(
+        "auto", "auto is TensorFlow on a GPU and LiteRT elsewhere", choices=get_args(Runtime)
+    )
+    scale: float = _option(1.0, "multiplies the detection scale; time grows with its square")
+    min_score: float = _option(MIN_SCORE, "the detector's score under which a word is dropped")
+    max_overlap: float = _option(
+        MAX_OVERLAP, "the share of the smaller of two boxes past which the worse one is dropped"
+    )
+    page_timeout: float = _option(
+        300.0, "seconds of work after which a page fails", metavar="SECONDS", shapes_records=False
+    )
+    page_memory: float = _option(
+        2.0,
+        "GiB that opening a page may take, on top of what its file's size and its pixels explain",
+        metavar="GIB",
+        shapes_records=False,
+    )
+    isolate: bool = _option(
+        False, "runs the models in child processes too, as decoders always do", shapes_records=False
+    )
+
+    def __post_init__(self) -> None:
+        if self.ocr not in get_args(OcrMode):
+            raise ValueError(f"ocr must be one of {get_args(OcrMode)}: {self.ocr!r}")
+        if not 0 < self.max_overlap <= 1:
+            raise ValueError(f"max_overlap must be above 0 and at most 1: {self.max_overlap}")
+        for name in ("page_timeout", "page_memory"):
+            if not getattr(self, name) > 0:
+                raise ValueError(f"{name} must be above zero: {getattr(self, name)}")
+        # These check their own options: now, and not on a worker at its first page.
+        _ = self.chosen_recognizer, self.detector
+
+    @cached_property
+    def chosen_recognizer(self) -> Recognizer | None:
+        return choice.choose_recognizer(self.recognizer, self.lang)
+
+    @cached_property
+    def detector(self) -> Detector:
+        return Detector.of(self.weights, self.runtime, self.scale, self.min_score)
+
+    def options(self) -> Options:
+        """The keywords that would make these settings."""
+        return {name: getattr(self, name) for name in DESCRIPTIONS}
+
+
+DESCRIPTIONS: dict[str, Description] = {f.name: f.metadata["description"] for f in fields(Settings)}

@@ -1,53 +1,110 @@
-"""The stages after loading, as plain functions. `Reader` and the DoFns both call these."""
+"""The stages that a page goes through, and their order. Each adds to the page's state."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from etv_beam.detection.detector import Detector
+from etv_beam.engine import guard
+from etv_beam.engine.layer_check import trusted_words
+from etv_beam.engine.settings import Settings
 from etv_beam.engine.state import PageImage
-from etv_beam.imaging import geometry
+from etv_beam.imaging import geometry, suppression
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.imaging.suppression import MAX_OVERLAP, suppress
-from etv_beam.recognition.recognizer import Recognizer
+from etv_beam.inputs.loading import load_page, render_page
 from etv_beam.recognition.transcription import transcribe
 from etv_beam.records.page import Page, Word
 from etv_beam.structure.blocks import arrange
 
+T = TypeVar("T")
+Stage: TypeAlias = Callable[[PageImage, Settings], PageImage]
 
-def detect_text(image: PageImage, detector: Detector) -> PageImage:
-    return image if image.pixels is None else replace(image, boxes=detector(image.pixels))
+MAX_LAYER_HEIGHT_RATIO = 2.5
+"""A layer's word that is so much taller than a box, such as a stamp, does not account for it."""
+MIN_COVERED_SHARE = 0.5
 
 
-def suppress_overlaps(image: PageImage, max_overlap: float = MAX_OVERLAP) -> PageImage:
-    return replace(image, boxes=suppress(image.boxes, max_overlap))
+def load(page: PageImage, settings: Settings) -> PageImage:
+    # Without a recogniser, no layer could be checked.
+    use_layer = settings.ocr == "auto" and settings.chosen_recognizer is not None
+    loaded = _decode(page, partial(load_page, use_layer=use_layer), settings)
+    return replace(page, **loaded._asdict())
 
 
-def recognize_text(image: PageImage, recognizer: Recognizer | None) -> Page:
-    words = list(image.layer)
-    if image.pixels is not None:
-        boxes = _beside_layer(image.boxes, image.layer)
-        words += transcribe(image.pixels, boxes, recognizer)
-    blocks, rotation = arrange(words, image.width, image.height)
-    return Page(
-        source=image.origin.source,
-        page=image.origin.page or 1,
-        width=image.width,
-        height=image.height,
-        text="\n\n".join(block.text for block in blocks if block.text),
-        blocks=blocks,
-        page_count=image.origin.page_count,
-        rotation=rotation,
-        dpi=image.dpi,
-        key=image.origin.key,
+def check_layer(page: PageImage, settings: Settings) -> PageImage:
+    """Leave to OCR the words of the text layer that the page does not show."""
+    if (recognizer := settings.chosen_recognizer) is not None:
+        layer = trusted_words(page.layer, page.fonts, recognizer)
+        if len(layer) < len(page.layer):
+            page = replace(page, layer=layer, pixels=_decode(page, render_page, settings))
+    return replace(page, fonts=(), content=None)
+
+
+def detect(page: PageImage, settings: Settings) -> PageImage:
+    return page if page.pixels is None else replace(page, boxes=settings.detector(page.pixels))
+
+
+def suppress(page: PageImage, settings: Settings) -> PageImage:
+    return replace(page, boxes=suppression.suppress(page.boxes, settings.max_overlap))
+
+
+def recognize(page: PageImage, settings: Settings) -> PageImage:
+    words = list(page.layer)
+    if page.pixels is not None:
+        boxes = _not_in_layer(page.boxes, page.layer)
+        words += transcribe(page.pixels, boxes, settings.chosen_recognizer)
+    return replace(page, words=words)
+
+
+def find_structure(page: PageImage, settings: Settings) -> PageImage:
+    blocks, rotation = arrange(page.words, page.width, page.height)
+    return replace(page, blocks=blocks, rotation=rotation)
+
+
+def assemble(page: PageImage, settings: Settings) -> PageImage:
+    record = Page(
+        source=page.origin.source,
+        page=page.origin.page or 1,
+        width=page.width,
+        height=page.height,
+        text="\n\n".join(block.text for block in page.blocks if block.text),
+        blocks=page.blocks,
+        page_count=page.origin.page_count,
+        rotation=page.rotation,
+        dpi=page.dpi,
+        key=page.origin.key,
     )
+    return replace(page, record=record)
 
 
-def _beside_layer(boxes: Boxes, layer: Sequence[Word]) -> Boxes:
-    """Drop the boxes that a layer's words account for. A large stamp accounts for no small word."""
+class Step(NamedTuple):
+    """Stages that run together: in one DoFn, and under one name in failures and metrics."""
+
+    name: str
+    stages: tuple[Stage, ...]
+    sees_pixels: bool = True
+
+
+STEPS = (
+    READ := Step("read", (load, check_layer)),
+    DETECT := Step("detect", (detect,)),
+    SUPPRESS := Step("suppress", (suppress,), sees_pixels=False),
+    RECOGNIZE := Step("recognize", (recognize, find_structure, assemble)),
+)
+
+
+def _decode(page: PageImage, work: Callable[..., T], settings: Settings) -> T:
+    assert page.content is not None
+    on_page = partial(work, number=page.origin.page)
+    return guard.decode(READ.name, page.origin, page.content, on_page, settings)
+
+
+def _not_in_layer(boxes: Boxes, layer: Sequence[Word]) -> Boxes:
+    """Drop the boxes that a layer's words account for."""
     quads = geometry.unflatten(word.quad for word in layer)
     box, word, shared = geometry.overlaps(boxes.quads, quads)
-    is_alike = geometry.heights(quads)[word] < 2.5 * geometry.heights(boxes.quads)[box]
-    covered = np.bincount(box, shared * is_alike, len(boxes.quads))
-    return boxes.take(covered < 0.5 * geometry.areas(boxes.quads))
+    tallest = MAX_LAYER_HEIGHT_RATIO * geometry.heights(boxes.quads)[box]
+    covered = np.bincount(box, shared * (geometry.heights(quads)[word] < tallest), len(boxes.quads))
+    return boxes.take(covered < MIN_COVERED_SHARE * geometry.areas(boxes.quads))

@@ -1,24 +1,39 @@
-"""The element that passes from stage to stage."""
+"""The state of one page, which passes from stage to stage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.records.page import Word
+from etv_beam.inputs.loading import LayerFont
+from etv_beam.inputs.sources import Content
+from etv_beam.records.page import Block, Page, Word
 from etv_beam.runtime.errors import Origin
 
 
 @dataclass(frozen=True, eq=False)
 class PageImage:
+    """Each stage adds to it. The fields stand in the order in which they are filled."""
+
     origin: Origin
-    width: int
-    height: int
-    pixels: Pixels | None = field(repr=False)
+    width: int = 0
+    height: int = 0
+    pixels: Pixels | None = field(default=None, repr=False)
     """What is left to read. None when a PDF's text layer holds all of the page's text."""
     dpi: float | None = None
     layer: tuple[Word, ...] = field(default=(), repr=False)
     """The words of a PDF's text layer."""
+    fonts: tuple[LayerFont, ...] = field(default=(), repr=False)
+    """Samples of the layer's fonts, until they have been checked."""
     boxes: Boxes = field(default_factory=Boxes.empty, repr=False)
-    """The words that the detector found."""
+    """Where the detector found words."""
+    words: Sequence[Word] = field(default=(), repr=False)
+    """The layer's and the recogniser's together."""
+    blocks: Sequence[Block] = field(default=(), repr=False)
+    rotation: float = 0.0
+    record: Page | None = field(default=None, repr=False)
+
+    content: Content | None = field(default=None, repr=False)
+    """The page's document, for as long as a stage may need to open it."""
     seconds: float = 0.0
-    """Spent on this page so far."""
+    """Of work on this page so far."""

@@ -2,10 +2,16 @@
 
 A `quad` is eight numbers: four corners, clockwise from the top left of the text as it is read,
 in pixels of the page as a viewer shows it.
+
+A new field comes last, and is either a list or optional. Stored records then still load, and
+BigQuery can add its column to a table that has rows.
 """
 
+# Beam takes `float | None` for a pickled object, which other languages and SQL cannot read.
+# ruff: noqa: UP045
+
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 
 class Word(NamedTuple):
@@ -31,7 +37,7 @@ class Block(NamedTuple):
     text: str
     quad: Sequence[float]
     role: str
-    """`title`, `text`, `header` or `footer`."""
+    """A value of `Role`."""
     lines: Sequence[Line]
 
 
@@ -47,19 +53,23 @@ class Page(NamedTuple):
     page_count: int = 1
     rotation: float = 0.0
     """Degrees by which the text is turned clockwise."""
-    dpi: float | None = None
-    key: str | None = None
+    dpi: Optional[float] = None
+    key: Optional[str] = None
     """The caller's, for an input of (key, source)."""
+    confidence: Optional[float] = None
+    """In the page's text as a whole, from 0 to 1."""
+    scripts: Sequence[str] = []
+    """The writing systems of its text, by name. A list, as every codec gives one back."""
 
 
 class Failure(NamedTuple):
     source: str
-    page: int | None
+    page: Optional[int]
     """None when the whole document failed."""
     stage: str
     error: str
     message: str
-    key: str | None = None
+    key: Optional[str] = None
 
 
 def words_of(page: Page) -> Iterator[Word]:

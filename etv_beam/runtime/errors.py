@@ -1,11 +1,13 @@
 """What can go wrong with a document, and how that becomes a `Failure`."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from etv_beam.records.page import Failure
+
+T = TypeVar("T")
 
 PASSING_ERRNOS = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EMFILE, errno.ENOSPC}
 
@@ -16,6 +18,16 @@ class UnsupportedFormatError(ValueError):
 
 class LimitError(ValueError):
     """The input is past a stated limit."""
+
+
+class PageMemoryError(Exception):
+    def __str__(self) -> str:
+        return "opening the page took more memory than its limit, page_memory"
+
+
+class EngineCrashError(Exception):
+    def __str__(self) -> str:
+        return "the process that worked on it died"
 
 
 class SetupError(RuntimeError):
@@ -64,3 +76,9 @@ def as_document_error(origin: Origin, stage: str) -> Iterator[None]:
         page = origin.page
         failure = Failure(origin.source, page, stage, type(error).__name__, str(error), origin.key)
         raise DocumentError(failure) from error
+
+
+def attempt(origin: Origin, stage: str, work: Callable[..., T], *arguments: object) -> T:
+    """`as_document_error` around one call, in a form that can be pickled."""
+    with as_document_error(origin, stage):
+        return work(*arguments)

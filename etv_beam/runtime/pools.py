@@ -3,8 +3,10 @@
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, Generic, TypeVar
+
+from etv_beam.runtime import deadlines
 
 T = TypeVar("T")
 
@@ -23,20 +25,21 @@ class Pool(Generic[T]):
 
     @contextmanager
     def borrow(self) -> Iterator[T]:
-        with self._places:
-            try:
-                engine = self._idle.pop()
-            except IndexError:
-                engine = self._load()
-            try:
-                yield engine
-            finally:
-                self._idle.append(engine)
+        """Neither waiting for an engine nor loading one counts against the current deadline."""
+        with ExitStack() as loan:
+            with deadlines.paused():
+                loan.enter_context(self._places)
+                try:
+                    engine = self._idle.pop()
+                except IndexError:
+                    engine = self._load()
+            loan.callback(self._idle.append, engine)
+            yield engine
 
 
 _pools: dict[Hashable, Pool[Any]] = {}
 
 
 def shared_pool(load: Callable[..., T], *arguments: Hashable, size: int = MAX_ENGINES) -> Pool[T]:
-    """This process's one pool of `load(*arguments)`."""
-    return _pools.setdefault((load, arguments), Pool(lambda: load(*arguments), size))
+    """This process's one pool of `load(*arguments)`. A forked process must not use its parent's."""
+    return _pools.setdefault((os.getpid(), load, arguments), Pool(lambda: load(*arguments), size))

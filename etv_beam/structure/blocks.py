@@ -8,6 +8,7 @@ import numpy as np
 
 from etv_beam.imaging import geometry
 from etv_beam.records.page import Block, Line, Word
+from etv_beam.records.roles import Role
 from etv_beam.structure.columns import regions
 from etv_beam.structure.sheet import Group, Sheet
 from etv_beam.text import direction
@@ -31,7 +32,7 @@ def arrange(words: Sequence[Word], width: int, height: int) -> tuple[list[Block]
         for role, rows in _paragraphs(sheet, page.min(), page.max()):
             lines = [_line([aligned[index] for index in row], sheet.angle) for row in rows]
             text = "\n".join(line.text for line in lines if line.text)
-            blocks.append(Block(text, _around(lines, sheet.angle), role, lines))
+            blocks.append(Block(text, _around(lines, sheet.angle), role.value, lines))
         rotations.append(round((math.degrees(sheet.angle) + 45) % 360 - 45, 1) + 0.0)
     return blocks, rotations[0] if rotations else 0.0
 
@@ -48,7 +49,7 @@ def _by_direction(words: Sequence[Word]) -> Iterator[list[Word]]:
         yield [words[index] for index in members.tolist()]
 
 
-def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[str, list[Group]]]:
+def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[Role, list[Group]]]:
     bands = sheet.bands(np.arange(len(sheet.texts)))
     margin = MARGIN_SHARE * (bottom - top)
     header = footer = None
@@ -65,13 +66,13 @@ def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[str, 
     ):
         footer = bands.pop()
     if header is not None:
-        yield "header", sheet.rows(header)
+        yield Role.HEADER, sheet.rows(header)
     for region in regions(sheet, np.concatenate(bands)):
         for rows in _break_up(sheet, sheet.rows(region)):
             is_large = _size(sheet, np.concatenate(rows)) > TITLE_RATIO * _size(sheet, slice(None))
-            yield "title" if is_large and len(rows) <= MAX_TITLE_LINES else "text", rows
+            yield Role.TITLE if is_large and len(rows) <= MAX_TITLE_LINES else Role.TEXT, rows
     if footer is not None:
-        yield "footer", sheet.rows(footer)
+        yield Role.FOOTER, sheet.rows(footer)
 
 
 def _stands_apart(sheet: Sheet, band: Group, neighbour: Group) -> bool:

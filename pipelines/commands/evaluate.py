@@ -11,8 +11,8 @@ from tqdm import tqdm
 from etv_beam.datasets.folders import LabelledImage, load_folder
 from etv_beam.engine.reader import Reader
 from etv_beam.evaluation.protocols import score_pages
-from etv_beam.formats.jsonl import page_from_json
 from etv_beam.pipelines.commands.arguments import add_reading_arguments, reading_options
+from etv_beam.records.codec import page_from_json
 from etv_beam.records.page import Page
 from etv_beam.runtime.pools import MAX_ENGINES
 

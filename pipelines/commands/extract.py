@@ -13,6 +13,7 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 
 from etv_beam.engine.reader import Reader
+from etv_beam.engine.settings import DESCRIPTIONS
 from etv_beam.pipelines.commands.arguments import add_reading_arguments, positive, reading_options
 from etv_beam.pipelines.jobs import beam_options
 from etv_beam.pipelines.jobs.batch import FORMATS, BatchJob
@@ -68,7 +69,7 @@ def prepare(
     logging.getLogger("apache_beam.io.filebasedsink").setLevel(logging.ERROR)
     FileSystems.set_options(options)
     output = OutputFolder(arguments.output)
-    settings = {k: v for k, v in reading.items() if k not in ("page_timeout", "isolate")}
+    settings = {k: v for k, v in reading.items() if DESCRIPTIONS[k].shapes_records}
     done = output.start(inputs, settings, overwrite=arguments.overwrite, resume=arguments.resume)
     is_rerun = arguments.overwrite or arguments.resume
     job = BatchJob(inputs, output, reading, arguments.format, arguments.table, is_rerun, done)

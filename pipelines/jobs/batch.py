@@ -10,11 +10,11 @@ import apache_beam as beam
 
 from etv_beam.engine.settings import Options
 from etv_beam.formats import per_document
-from etv_beam.formats.jsonl import page_from_json
 from etv_beam.inputs.sources import Source, place_of
 from etv_beam.pipelines.jobs import progress
 from etv_beam.pipelines.jobs.beam_options import LOCAL_RUNNER, runner_of, with_hints
 from etv_beam.pipelines.jobs.output_folder import OutputFolder
+from etv_beam.records.codec import page_from_json
 from etv_beam.records.page import Page
 from etv_beam.transforms import (
     ExtractText,

@@ -12,8 +12,8 @@ from apache_beam.io.filesystems import FileSystems
 
 from etv_beam.formats import per_document, report
 from etv_beam.formats.document import STEM_PATTERN
-from etv_beam.formats.jsonl import failure_from_json
 from etv_beam.inputs.sources import place_of
+from etv_beam.records.codec import failure_from_json
 from etv_beam.records.page import Failure
 from etv_beam.runtime.paths import is_uri
 from etv_beam.transforms import storage

@@ -2,26 +2,27 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.io.fileio import ReadableFile
 from apache_beam.io.filesystem import FileMetadata
 
-from etv_beam.engine.guard import PAGE_TIMEOUT, Guard
-from etv_beam.engine.loader import OcrMode, PageLoader
+from etv_beam.engine.running import advance, count_pages
+from etv_beam.engine.stages import READ
 from etv_beam.engine.state import PageImage
-from etv_beam.inputs.documents import count_pages, is_not_a_document
+from etv_beam.inputs.documents import is_not_a_document
 from etv_beam.inputs.sources import Source
-from etv_beam.recognition.choice import choose_recognizer
-from etv_beam.recognition.recognizer import Recognizer
 from etv_beam.records.page import Page
 from etv_beam.runtime.errors import DocumentError, Origin, as_document_error
 from etv_beam.transforms import metrics
-from etv_beam.transforms.failures import FallibleFn, FallibleTransform, Steps
+from etv_beam.transforms.failures import FAILURES, FallibleFn, FallibleTransform, Steps
+from etv_beam.transforms.stages.base import EngineFn
 from etv_beam.transforms.storage import BeamStorage
 
+SKIP = "skip"
+"""The `stage` of a skipped file, where those are reported."""
 MAX_SHUFFLED_BYTES = 64 * 2**20
 """For all the references to a document that came as bytes, as each carries those bytes."""
 
@@ -59,27 +60,30 @@ class MatchDocumentsFn(FallibleFn):
             yield from BeamStorage().expand(to_source(element))
 
 
-class SplitPagesFn(FallibleFn):
+class SplitPagesFn(EngineFn):
     """Counts a document's pages, and gives references to those that are not yet done."""
 
     output_type = PageBatch
 
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+    def __init__(self, *, report_skipped: bool = False, **options: Any) -> None:
+        super().__init__(**options)
+        self._report_skipped = report_skipped
 
     def outputs(
         self, source: Source, done: Mapping[str, Iterable[tuple[int, int]]] | None = None
-    ) -> Iterator[PageBatch]:
+    ) -> Iterator[Any]:
         finished = {} if done is None else dict(done[source.origin.source])
         if finished and len(finished) == max(finished.values()):
             return
         try:
-            with metrics.timed("read"), BeamStorage().fetch(source) as content:
-                count = self._guard.run("read", source.origin, partial(count_pages, content))
+            with metrics.timed(READ.name), BeamStorage().fetch(source) as content:
+                count = count_pages(content, source.origin, self.settings)
         except DocumentError as error:
             if not is_not_a_document(source, error):
                 raise
             metrics.count("skipped")
+            if self._report_skipped and self.catch is not None:
+                yield beam.pvalue.TaggedOutput(FAILURES, error.failure._replace(stage=SKIP))
             return
         metrics.count("documents")
         pages = [page for page in range(1, count + 1) if page not in finished]
@@ -88,25 +92,22 @@ class SplitPagesFn(FallibleFn):
             yield PageBatch(source, tuple(pages[start : start + size]), count)
 
 
-class LoadPagesFn(FallibleFn):
+class LoadPagesFn(EngineFn):
     output_type = PageImage
 
-    def __init__(self, loader: PageLoader, guard: Guard) -> None:
-        self._loader, self._guard = loader, guard
-
     def outputs(self, batch: PageBatch) -> Iterator[Any]:
-        for page in batch.pages:
-            origin = batch.source.origin._replace(page=page, page_count=batch.page_count)
-            try:
-                with metrics.timed("read"), BeamStorage().fetch(batch.source) as content:
-                    image = self._guard.run("read", origin, partial(self._loader, content, origin))
-            except DocumentError as error:
-                yield self.fail(batch, DocumentError(error.failure._replace(page=page)))
-            else:
-                yield image
-
-    def display_data(self) -> dict[str, str]:
-        return {"ocr": self._loader.ocr}
+        with ExitStack() as fetched:
+            fetch, content = BeamStorage().fetch, None
+            for number in batch.pages:
+                origin = batch.source.origin._replace(page=number, page_count=batch.page_count)
+                try:
+                    with metrics.timed(READ.name):
+                        content = content or fetched.enter_context(fetch(batch.source))
+                        page = advance(PageImage(origin, content=content), READ, self.settings)
+                except DocumentError as error:
+                    yield self.fail(batch, DocumentError(error.failure._replace(page=number)))
+                else:
+                    yield page
 
 
 class MatchDocuments(FallibleTransform):
@@ -121,23 +122,19 @@ class ReadPages(FallibleTransform):
 
     An element is a path, a URI, a folder, a glob, bytes, a `FileMetadata` or a `ReadableFile`,
     or a pair of a key and one of those. The recogniser only checks PDFs' text layers here.
-    Pages that are in `done`, an earlier run's results, are left out.
+    Pages that are in `done`, an earlier run's results, are left out. With `report_skipped`, a
+    file that is skipped as no document joins the collected failures, with the stage `skip`.
     """
 
     def __init__(
         self,
         *,
-        ocr: OcrMode = "auto",
-        recognizer: str | Recognizer = "tesseract",
-        lang: str = "eng",
-        page_timeout: float = PAGE_TIMEOUT,
-        isolate: bool = False,
         done: beam.PCollection[Page] | None = None,
+        report_skipped: bool = False,
+        **options: Any,
     ) -> None:
-        super().__init__()
-        self._loader = PageLoader(choose_recognizer(recognizer, lang), ocr)
-        self._guard = Guard(page_timeout, isolate)
-        self._done = done
+        super().__init__(**options)
+        self._done, self._report_skipped = done, report_skipped
 
     def build(self, pcoll: Any, steps: Steps) -> beam.PCollection[Any]:
         side_inputs = []
@@ -145,10 +142,10 @@ class ReadPages(FallibleTransform):
             numbers = self._done | "PagesDone" >> beam.Map(_page_number)
             side_inputs.append(beam.pvalue.AsMultiMap(numbers))
         sources = steps.apply(pcoll, MatchDocumentsFn()) | "SpreadDocuments" >> beam.Reshuffle()
-        batches = steps.apply(sources, SplitPagesFn(self._guard), *side_inputs)
-        return steps.apply(
-            batches | "SpreadPages" >> beam.Reshuffle(), LoadPagesFn(self._loader, self._guard)
-        )
+        options = self.settings.options()
+        split = SplitPagesFn(report_skipped=self._report_skipped, **options)
+        batches = steps.apply(sources, split, *side_inputs) | "SpreadPages" >> beam.Reshuffle()
+        return steps.apply(batches, LoadPagesFn(**options))
 
 
 def _page_number(page: Page) -> tuple[str, tuple[int, int]]:

@@ -1,0 +1,1 @@
+"""The engine's steps, each as a DoFn and as a transform."""
