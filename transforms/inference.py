@@ -8,6 +8,7 @@ from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 from etv_beam.detection.detector import Detector
 from etv_beam.engine.settings import Settings
 from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.ink import is_print
 from etv_beam.imaging.suppression import suppress
 from etv_beam.transforms import metrics
 from etv_beam.transforms.storage import with_local_weights
@@ -39,7 +40,10 @@ class EastModelHandler(ModelHandler[Pixels, PredictionResult, Detector]):
                     f"expected uint8 of (h, w) or (h, w, 3), not {image.dtype} of {image.shape}"
                 )
         max_overlap = self._settings.max_overlap
-        return [PredictionResult(image, suppress(model(image), max_overlap)) for image in batch]
+        return [
+            PredictionResult(image, suppress(model(image, is_print(image)), max_overlap))
+            for image in batch
+        ]
 
     def get_num_bytes(self, batch: Sequence[Pixels]) -> int:
         return sum(image.nbytes for image in batch)

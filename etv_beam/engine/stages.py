@@ -13,6 +13,7 @@ from etv_beam.engine.settings import Settings
 from etv_beam.engine.state import PageImage
 from etv_beam.imaging import geometry, suppression
 from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.ink import is_print
 from etv_beam.inputs.loading import load_page, render_page
 from etv_beam.recognition.transcription import transcribe
 from etv_beam.records.page import Page, Word
@@ -43,7 +44,10 @@ def check_layer(page: PageImage, settings: Settings) -> PageImage:
 
 
 def detect(page: PageImage, settings: Settings) -> PageImage:
-    return page if page.pixels is None else replace(page, boxes=settings.detector(page.pixels))
+    if page.pixels is None:
+        return page
+    on_paper = _is_on_paper(page)
+    return replace(page, on_paper=on_paper, boxes=settings.detector(page.pixels, on_paper))
 
 
 def suppress(page: PageImage, settings: Settings) -> PageImage:
@@ -54,7 +58,7 @@ def recognize(page: PageImage, settings: Settings) -> PageImage:
     words = list(page.layer)
     if page.pixels is not None:
         boxes = _not_in_layer(page.boxes, page.layer)
-        words += transcribe(page.pixels, boxes, settings.chosen_recognizer)
+        words += transcribe(page.pixels, boxes, settings.chosen_recognizer, _is_on_paper(page))
     return replace(page, words=words)
 
 
@@ -99,6 +103,12 @@ def _decode(page: PageImage, work: Callable[..., T], settings: Settings) -> T:
     assert page.content is not None
     on_page = partial(work, number=page.origin.page)
     return guard.decode(READ.name, page.origin, page.content, on_page, settings)
+
+
+def _is_on_paper(page: PageImage) -> bool:
+    """Detection decides it, unless a pipeline brings boxes of its own."""
+    assert page.pixels is not None
+    return is_print(page.pixels) if page.on_paper is None else page.on_paper
 
 
 def _not_in_layer(boxes: Boxes, layer: Sequence[Word]) -> Boxes:

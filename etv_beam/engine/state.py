@@ -25,6 +25,8 @@ class PageImage:
     """The words of a PDF's text layer."""
     fonts: tuple[LayerFont, ...] = field(default=(), repr=False)
     """Samples of the layer's fonts, until they have been checked."""
+    on_paper: bool | None = None
+    """Print on paper, as against a scene. None until it has been decided."""
     boxes: Boxes = field(default_factory=Boxes.empty, repr=False)
     """Where the detector found words."""
     words: Sequence[Word] = field(default=(), repr=False)

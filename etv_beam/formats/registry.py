@@ -67,7 +67,7 @@ FORMATS: dict[str, RunFormat | DocumentFormat] = {
     "pdf": DocumentFormat("searchable_pdf", ".pdf", reads_original=True),
     "html": RunFormat(
         "WriteReport",
-        rf"report(-\d+)?\.html|report-images/{STEM_PATTERN}-\d+\.jpg",
+        rf"report(-from-page-\d+)?\.html|report-images/{STEM_PATTERN}-\d+\.jpg",
         takes_failures=True,
     ),
 }

@@ -20,7 +20,7 @@ POLICY = "default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inli
 
 
 def file_name(part: int) -> str:
-    return f"report-{part + 1}.html" if part else "report.html"
+    return f"report-from-page-{part * PAGES_PER_FILE + 1}.html" if part else "report.html"
 
 
 def preview(pixels: Pixels) -> bytes:
