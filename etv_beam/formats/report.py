@@ -10,11 +10,14 @@ import cv2
 
 from etv_beam.formats.markup import add
 from etv_beam.imaging.arrays import Pixels
+from etv_beam.inputs.loading import render_page
+from etv_beam.inputs.sources import Content
 from etv_beam.records.page import Failure, Page, words_of
 
 PAGES_PER_FILE = 500
 IMAGE_FOLDER = "report-images"
 PREVIEW_SIDE = 1400
+PREVIEW_QUALITY = 80
 DOUBTFUL = 0.6
 POLICY = "default-src 'none'; img-src 'self' file: data:; style-src 'unsafe-inline'"
 
@@ -23,13 +26,18 @@ def file_name(part: int) -> str:
     return f"report-from-page-{part * PAGES_PER_FILE + 1}.html" if part else "report.html"
 
 
+def preview_of(content: Content, number: int) -> bytes:
+    """It opens the document, so it must run in a child process."""
+    return preview(render_page(content, number))
+
+
 def preview(pixels: Pixels) -> bytes:
     """A page's image as a JPEG of a size for the screen."""
     if (scale := PREVIEW_SIDE / max(pixels.shape)) < 1:
         size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     bgr = pixels if pixels.ndim == 2 else pixels[..., ::-1]
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
 
 
 def section(page: Page, image: str | None) -> str:
