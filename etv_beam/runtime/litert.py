@@ -4,7 +4,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from etv_beam.runtime.errors import SetupError
@@ -13,6 +13,7 @@ STANDARD_ERROR = 2
 GREETING = b"INFO: Created TensorFlow Lite XNNPACK delegate"
 
 _redirecting = threading.Lock()
+_has_greeted = threading.Event()
 
 
 def load_runner(file: str, signature: str | None = None) -> Callable[..., dict[str, Any]]:
@@ -20,23 +21,26 @@ def load_runner(file: str, signature: str | None = None) -> Callable[..., dict[s
     from ai_edge_litert.interpreter import Interpreter
 
     try:
-        with _without_greeting():
-            interpreter = Interpreter(file, num_threads=1)
-            interpreter.allocate_tensors()
-        runner: Callable[..., dict[str, Any]] = interpreter.get_signature_runner(signature)
+        runner = Interpreter(file, num_threads=1).get_signature_runner(signature)
     except ValueError as error:
-        raise SetupError(f"{file} is not a LiteRT model of the right kind: {error}") from error
-    return runner
+        raise SetupError(f"{file} is not a LiteRT model: {error}") from error
+
+    def run(**inputs: Any) -> dict[str, Any]:
+        with nullcontext() if _has_greeted.is_set() else _without_greeting():
+            return dict(runner(**inputs))
+
+    return run
 
 
 @contextmanager
 def _without_greeting() -> Iterator[None]:
-    """LiteRT prints it from C, and has no switch. What else is printed meanwhile is passed on."""
+    """LiteRT prints it at a process's first run, with no switch. Other lines are passed on."""
     with _redirecting, tempfile.TemporaryFile() as held, open(os.dup(STANDARD_ERROR), "wb") as real:
         os.dup2(held.fileno(), STANDARD_ERROR)
         try:
             yield
         finally:
             os.dup2(real.fileno(), STANDARD_ERROR)
+            _has_greeted.set()
             held.seek(0)
             real.writelines(line for line in held if not line.startswith(GREETING))
