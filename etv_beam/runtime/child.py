@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -34,6 +35,7 @@ class Message(Enum):
     RAISED = auto()
 
 
+_this_process = cache(psutil.Process)
 _to_parent: IO[bytes] | None = None
 _ceiling: float | None = None
 
@@ -44,7 +46,7 @@ def is_this_process() -> bool:
 
 def within_memory(allowance: float, work: Callable[[], T]) -> T:
     """The parent ends this process if it grows by more than `allowance` bytes during `work`."""
-    _set_ceiling(psutil.Process().memory_info().rss + allowance)
+    _set_ceiling(_this_process().memory_info().rss + allowance)
     try:
         return work()
     finally:

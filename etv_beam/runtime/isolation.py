@@ -36,6 +36,8 @@ PROGRAM = (
     f"import {child.__name__} as child; child.serve()"
 )
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+# glibc would hand each page's memory back, and faulting it in again costs as much as decoding.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
 
 
 def in_child(work: Callable[[], T]) -> T:
@@ -105,7 +107,7 @@ class _Child:
                 [sys.executable, "-P", "-c", PROGRAM],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | ONE_THREAD | {"PYTHONPATH": path},
+                env=KEEP_MEMORY | os.environ | ONE_THREAD | {"PYTHONPATH": path},
             )
         except OSError as error:
             raise SetupError(f"cannot start a child process: {error}") from error
