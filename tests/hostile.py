@@ -16,7 +16,7 @@ import ctypes
 from PIL.PngImagePlugin import PngImageFile
 
 load_end = PngImageFile.load_end
-PngImageFile.load_end = lambda png: ctypes.string_at(0) if png.size == {FATAL_SIZE} else load_end(png)
+PngImageFile.load_end = lambda im: ctypes.string_at(0) if im.size == {FATAL_SIZE} else load_end(im)
 """
 
 
