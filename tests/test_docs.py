@@ -11,21 +11,33 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
     ROOT / "etv_beam/weights/MODEL_CARD.md",
 ]
-EXAMPLES = [
-    pytest.param(code, id=f"{page.name} {number}")
-    for page in PAGES
-    for number, code in enumerate(
-        re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL), 1
-    )
-]
+# What each example must print or write as text, by the heading above it.
+EXPECTED = {
+    "etv-beam": r"Green apples 2\.15",
+    "Without Beam": r"(?s)1 Corner Grocery.*\('apples', \[\d.*2 Island Ferry Service",
+    "ExtractText": r"PLATFORM 14",
+    "Enriching rows": r"(?s)7 Corner Grocery.*\fIsland Ferry Service",
+    "RunInference": r"(?s)\A\[(\[\[[\d\s.\[\]]+?\]\]\s*){4}\]\n\Z",
+    "Your own recogniser": r"\A(\d+\s+){4}\Z",
+}
 
 
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_each_example_gives_output(code, tmp_path, monkeypatch, capsys):
+def examples(page):
+    parts = re.findall(r"^#+ (.+?)$|^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S)
+    heading = None
+    for title, language, code in parts:
+        heading = title or heading
+        if language == "python":
+            yield pytest.param(heading, code, id=f"{page.name}: {heading}")
+
+
+@pytest.mark.parametrize(("heading", "code"), [found for page in PAGES for found in examples(page)])
+def test_each_example_reads_the_samples(heading, code, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     draw_samples(Path("samples"))
     exec(code, {"__name__": "example"})
-    assert capsys.readouterr().out.strip() or list(Path("out").iterdir())
+    written = "".join(file.read_text() for file in Path("out").glob("*.txt"))
+    assert re.search(EXPECTED[heading], capsys.readouterr().out + written)
 
 
 def test_links_lead_to_files():

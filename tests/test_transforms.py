@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import shutil
@@ -17,17 +18,24 @@ from etv_beam import Page
 from etv_beam.records.codec import to_dict
 from etv_beam.transforms import (
     DetectText,
+    DetectTextFn,
     EastModelHandler,
     EnrichLayout,
     EnrichWithText,
     ExtractText,
+    LoadPagesFn,
+    MatchDocumentsFn,
     ReadPages,
     RecognizeText,
+    RecognizeTextFn,
+    SplitPagesFn,
     SuppressOverlaps,
+    SuppressOverlapsFn,
     WriteDocuments,
 )
 from etv_beam.transforms.coders import PageImageCoder
-from tests.drawing import NOTE, draw, pdf, typed
+from tests import engines
+from tests.drawing import NOTE, draw, encode, pdf, typed
 from tests.running import run
 from tests.test_formats import span
 
@@ -126,6 +134,76 @@ def test_an_error_handler_collects_what_is_not_a_document(note):
     ]
 
 
+def letters_and_faults(pipeline):
+    return pipeline | beam.Create([pdf(typed("One"), typed("Two")), b"junk", "missing.png"])
+
+
+def test_exception_handling_takes_beams_arguments():
+    def names(method):
+        return list(inspect.signature(method).parameters)
+
+    assert names(ExtractText.with_exception_handling) == names(beam.ParDo.with_exception_handling)
+
+
+def test_outputs_go_by_their_tags_and_a_callback_hears_of_each_failure(tmp_path):
+    def note_down(error, element):
+        (tmp_path / error.failure.error).touch()
+
+    def build(pipeline):
+        outputs = letters_and_faults(pipeline) | ExtractText().with_exception_handling(
+            "pages", "dead letters", threshold=0.5, on_failure_callback=note_down
+        )
+        return outputs.pages, outputs["dead letters"]
+
+    pages, failures = run(build)
+    assert sorted(page.text for page in pages) == ["One", "Two"]
+    assert sorted(failure.error for failure in failures) == sorted(os.listdir(tmp_path))
+    assert len(failures) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"threshold": 0.4}, r"0\.5 failed, past the threshold of 0\.4"),
+        ({"exc_class": OSError}, "UnsupportedFormatError"),
+        ({"exc_class": (ValueError, KeyError)}, "FileNotFoundError"),
+    ],
+)
+def test_failures_past_what_is_handled_fail_the_job(arguments, message):
+    with pytest.raises(Exception, match=message):
+        run(lambda p: letters_and_faults(p) | ExtractText().with_exception_handling(**arguments))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [({"timeout": 1e-6}, "PageTimeoutError"), ({"use_subprocess": True}, "EngineCrashError")],
+)
+def test_timeout_and_use_subprocess_reach_the_engine(arguments, error):
+    wide = encode(draw("Trouble", canvas=(engines.WIDE + 1, 120)))
+    extract = ExtractText(recognizer=engines.Crashing()).with_exception_handling(**arguments)
+    pages, [failure] = run(lambda p: p | beam.Create([wide]) | extract)
+    assert (pages, failure.error) == ([], error)
+
+
+def test_skipped_files_are_reported_only_if_asked(tmp_path):
+    (tmp_path / "notes.txt").write_text("not a document")
+    for report_skipped, stages in ((False, []), (True, ["skip"])):
+        extract = ExtractText(report_skipped=report_skipped).with_exception_handling()
+        _, failures = run(lambda p, extract=extract: p | beam.Create([tmp_path]) | extract)
+        assert [failure.stage for failure in failures] == stages
+
+
+def test_the_dofns_work_in_a_plain_pardo(reader, note):
+    def build(pipeline):
+        pcoll = pipeline | beam.Create([note])
+        reading = (MatchDocumentsFn, SplitPagesFn, LoadPagesFn)
+        for fn in (*reading, DetectTextFn, SuppressOverlapsFn, RecognizeTextFn):
+            pcoll |= beam.ParDo(fn())
+        return pcoll
+
+    assert run(build) == list(reader.read(note))
+
+
 def test_a_misspelt_option_is_refused():
     with pytest.raises(TypeError, match="language"):
         ExtractText(language="deu")
@@ -205,7 +283,7 @@ class BatchSizes(EastModelHandler):
 def test_run_inference_finds_words_in_batches_bounded_by_pixels():
     image = np.asarray(draw(NOTE))
     handler = KeyedModelHandler(BatchSizes(max_batch_pixels=2 * image.size))
-    results = run(lambda p: p | beam.Create(enumerate([image] * 7)) | RunInference(handler))
-    assert sorted(key for key, _ in results) == list(range(7))
-    assert max(size for _, (size, _) in results) <= 2
+    results = run(lambda p: p | beam.Create(enumerate([image] * 12)) | RunInference(handler))
+    assert sorted(key for key, _ in results) == list(range(12))
+    assert max(size for _, (size, _) in results) == 2
     assert {len(result.inference.quads) for _, (_, result) in results} == {len(NOTE.split())}

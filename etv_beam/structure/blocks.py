@@ -19,6 +19,23 @@ TITLE_RATIO = 1.3
 MAX_TITLE_LINES = 3
 MARGIN_SHARE = 0.11
 """Of the page's height, at the top and the bottom, where headers and footers stand."""
+MIN_BANDS_FOR_MARGINS = 4
+COMPASS_DEGREES = 5
+LEAST_ROTATION = -45
+"""Degrees are given from here, so that a slight turn either way is a small number."""
+SIZE_QUANTILE = 0.75
+"""High, as words without tall letters have low boxes."""
+
+# In word heights. A pitch is from the middle of one line to that of the next.
+MIN_MARGIN_PITCH = 2.3
+DEFAULT_PITCH = 1.4
+MAX_USUAL_PITCH = 2.2
+MIN_INDENT, MAX_INDENT = 0.7, 4
+MIN_LAST_LINE_SHORTFALL = 2
+
+USUAL_PITCH_QUANTILE = 0.3
+BREAKING_RATIO = 1.35
+"""A pitch that grows by so much, or a type size that changes by so much, ends a paragraph."""
 
 
 def arrange(words: Sequence[Word], width: int, height: int) -> tuple[list[Block], float]:
@@ -33,14 +50,15 @@ def arrange(words: Sequence[Word], width: int, height: int) -> tuple[list[Block]
             lines = [_line([aligned[index] for index in row], sheet.angle) for row in rows]
             text = "\n".join(line.text for line in lines if line.text)
             blocks.append(Block(text, _around(lines, sheet.angle), role.value, lines))
-        rotations.append(round((math.degrees(sheet.angle) + 45) % 360 - 45, 1) + 0.0)
+        degrees = (math.degrees(sheet.angle) - LEAST_ROTATION) % 360 + LEAST_ROTATION
+        rotations.append(round(degrees, 1) + 0.0)  # never -0.0
     return blocks, rotations[0] if rotations else 0.0
 
 
 def _by_direction(words: Sequence[Word]) -> Iterator[list[Word]]:
     """Groups of words that read about the same way, the largest first."""
     angles = geometry.angles(geometry.unflatten(word.quad for word in words))
-    compass = np.radians(np.arange(0, 360, 5))
+    compass = np.radians(np.arange(0, 360, COMPASS_DEGREES))
     closeness = np.cos(angles[:, None] - compass)
     closeness[closeness < math.cos(MAX_SKEW)] = 0
     while closeness.any():
@@ -54,15 +72,15 @@ def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[Role,
     margin = MARGIN_SHARE * (bottom - top)
     header = footer = None
     if (
-        len(bands) > 3
+        len(bands) >= MIN_BANDS_FOR_MARGINS
         and sheet.bottom[bands[0]].max() < top + margin
         and _stands_apart(sheet, *bands[:2])
     ):
         header = bands.pop(0)
     if (
-        len(bands) > 3
+        len(bands) >= MIN_BANDS_FOR_MARGINS
         and sheet.top[bands[-1]].min() > bottom - margin
-        and _stands_apart(sheet, *bands[:-3:-1])
+        and _stands_apart(sheet, bands[-1], bands[-2])
     ):
         footer = bands.pop()
     if header is not None:
@@ -78,7 +96,7 @@ def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[Role,
 def _stands_apart(sheet: Sheet, band: Group, neighbour: Group) -> bool:
     gap = abs(sheet.middle[band].mean() - sheet.middle[neighbour].mean())
     is_small = _size(sheet, band) < TITLE_RATIO * _size(sheet, slice(None))
-    return bool(is_small and gap > 2.3 * sheet.height)
+    return bool(is_small and gap > MIN_MARGIN_PITCH * sheet.height)
 
 
 def _break_up(sheet: Sheet, rows: list[Group]) -> Iterator[list[Group]]:
@@ -87,7 +105,9 @@ def _break_up(sheet: Sheet, rows: list[Group]) -> Iterator[list[Group]]:
     pitches = np.diff([sheet.middle[row].mean() for row in rows]) / np.maximum(
         sizes[:-1], sizes[1:]
     )
-    usual = min(np.quantile(pitches, 0.3), 2.2) if len(pitches) > 1 else 1.4
+    usual = DEFAULT_PITCH
+    if len(pitches) > 1:
+        usual = min(np.quantile(pitches, USUAL_PITCH_QUANTILE), MAX_USUAL_PITCH)
     starts, ends = (
         np.array([edge[row[at]] for row in rows])
         for edge, at in ((sheet.left, 0), (sheet.right, -1))
@@ -95,16 +115,17 @@ def _break_up(sheet: Sheet, rows: list[Group]) -> Iterator[list[Group]]:
     if sheet.is_right_to_left:
         starts, ends = -ends, -starts
     indents = np.diff(starts) / sheet.height
-    is_indented = (indents > 0.7) & (indents < 4) & (np.diff(ends) > 2 * sheet.height)
-    is_resized = np.abs(np.diff(np.log(sizes))) > math.log(1.35)
-    breaks = np.flatnonzero((pitches > 1.35 * usual) | is_resized | is_indented) + 1
+    follows_short_line = np.diff(ends) > MIN_LAST_LINE_SHORTFALL * sheet.height
+    is_indented = (indents > MIN_INDENT) & (indents < MAX_INDENT) & follows_short_line
+    is_resized = np.abs(np.diff(np.log(sizes))) > math.log(BREAKING_RATIO)
+    breaks = np.flatnonzero((pitches > BREAKING_RATIO * usual) | is_resized | is_indented) + 1
     return (rows[start:stop] for start, stop in zip([0, *breaks], [*breaks, None], strict=True))
 
 
 def _size(sheet: Sheet, words: Group | slice) -> float:
-    """The type's size. A high quantile, as words without tall letters have low boxes."""
+    """The type's size."""
     heights = np.sort(sheet.heights[words])
-    return max(float(heights[len(heights) * 3 // 4]), 1.0)
+    return max(float(heights[int(len(heights) * SIZE_QUANTILE)]), 1.0)
 
 
 def _line(words: list[Word], angle: float) -> Line:

@@ -14,6 +14,28 @@ BINS_PER_HEIGHT = 8
 
 MAX_BINS = 4000
 MAX_CANDIDATES = 12
+MIN_WORDS_AT_GUTTER = 6
+NEXT_GUTTER_SHARE = 0.7
+"""A gap of this share of a gutter's width may be the gutter of a further column."""
+
+# Rows that columns need, as the spaces of a few justified lines can line up by chance.
+MIN_ROWS = 2
+MIN_ROWS_AT_NARROW_GUTTER = 4
+MIN_FEWER_ROWS_AT_NARROW_GUTTER = 3
+
+# What tells prose from a table's column. Widths are in word heights.
+MAX_SHARE_OF_FIGURES = 0.25
+MAX_SHARE_OF_LABELS = 0.4
+MIN_INKED_SHARE = 0.6
+MIN_SHARE_RUNNING_ON = 0.4
+MIN_WIDTH_RUNNING_ON = 5
+MIN_WIDTH = 16
+NARROW_WIDTH = 12
+MIN_WORDS_IN_NARROW_ROW = 2.5
+
+LEVEL_TOLERANCE = 0.3
+"""In word heights, between the middles of a table's cells in one row."""
+MIN_SHARE_LEVEL = 0.7
 
 
 def regions(sheet: Sheet, group: Group) -> Iterator[Group]:
@@ -65,9 +87,8 @@ def _gutters(sheet: Sheet, bands: list[Group]) -> list[tuple[int, int, float]]:
         columns[::2].tolist(), changes[::2].tolist(), changes[1::2].tolist(), strict=True
     ):
         x = float(xs[column])
-        if counts[stop] - counts[first] > 5 and min(lefts[first:stop]) < x < max(
-            rights[first:stop]
-        ):
+        is_between = min(lefts[first:stop]) < x < max(rights[first:stop])
+        if is_between and counts[stop] - counts[first] >= MIN_WORDS_AT_GUTTER:
             # Strips that part the same words are one gutter.
             on_left = np.count_nonzero(sheet.left[words[counts[first] : counts[stop]]] < x)
             found.setdefault((first, stop, int(on_left)), x)
@@ -90,15 +111,16 @@ def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: flo
 
 def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
     gutter = (sheet.left[right].min() - sheet.right[left].max()) / sheet.height
-    min_gap = 0.7 * min(gutter, 2 * WIDE_GUTTER) * sheet.height
+    min_gap = NEXT_GUTTER_SHARE * min(gutter, 2 * WIDE_GUTTER) * sheet.height
     # Only the columns beside this gutter speak for it.
     sides = [
         sheet.rows(split(side, sheet.left, sheet.right, min_gap)[nearest])
         for side, nearest in ((left, -1), (right, 0))
     ]
     fewer, more = sorted(map(len, sides))
-    # The spaces of a few justified lines can line up by chance.
-    if more < (2 if gutter > WIDE_GUTTER else 4) or (gutter < WIDE_GUTTER and fewer < 3):
+    if more < (MIN_ROWS if gutter > WIDE_GUTTER else MIN_ROWS_AT_NARROW_GUTTER):
+        return False
+    if gutter < WIDE_GUTTER and fewer < MIN_FEWER_ROWS_AT_NARROW_GUTTER:
         return False
     is_prose = [_is_prose(sheet, rows) for rows in sides]
     return all(is_prose) or (any(is_prose) and not _rows_pair_off(sheet, *sides))
@@ -108,19 +130,25 @@ def _is_prose(sheet: Sheet, rows: list[Group]) -> bool:
     """Lines that are full of words, or short ones that run on from one another."""
     texts = [[sheet.texts[index] for index in row] for row in rows]
     words = [word for line in texts for word in line]
-    is_figures = sum(any(map(str.isdigit, word)) for word in words) > 0.25 * len(words)
-    is_labels = sum(line[-1].endswith(":") for line in texts) > 0.4 * len(rows)
+    is_figures = sum(any(map(str.isdigit, word)) for word in words) > MAX_SHARE_OF_FIGURES * len(
+        words
+    )
+    is_labels = sum(line[-1].endswith(":") for line in texts) > MAX_SHARE_OF_LABELS * len(rows)
     inked = [(sheet.right[row] - sheet.left[row]).sum() / sheet.height for row in rows]
     width = (
         np.median([sheet.right[row].max() - sheet.left[row].min() for row in rows]) / sheet.height
     )
-    if len(rows) < 2 or is_figures or is_labels or np.median(inked) < 0.6 * width:
+    if (
+        len(rows) < MIN_ROWS
+        or is_figures
+        or is_labels
+        or np.median(inked) < MIN_INKED_SHARE * width
+    ):
         return False
     # Scripts without capitals count as running on.
-    runs_on = np.mean([not line[0][:1].isupper() for line in texts[1:]]) >= 0.4
-    return bool(
-        width > (5 if runs_on else 16) and (width > 12 or np.median([*map(len, rows)]) >= 2.5)
-    )
+    runs_on = np.mean([not line[0][:1].isupper() for line in texts[1:]]) >= MIN_SHARE_RUNNING_ON
+    is_full = width > NARROW_WIDTH or np.median([*map(len, rows)]) >= MIN_WORDS_IN_NARROW_ROW
+    return bool(is_full and width > (MIN_WIDTH_RUNNING_ON if runs_on else MIN_WIDTH))
 
 
 def _rows_pair_off(sheet: Sheet, first: list[Group], second: list[Group]) -> bool:
@@ -128,4 +156,5 @@ def _rows_pair_off(sheet: Sheet, first: list[Group], second: list[Group]) -> boo
     fewer, more = sorted(
         (np.array([sheet.middle[row].mean() for row in rows]) for rows in (first, second)), key=len
     )
-    return bool(np.mean(np.abs(fewer[:, None] - more).min(axis=1) < 0.3 * sheet.height) > 0.7)
+    offsets = np.abs(fewer[:, None] - more).min(axis=1)
+    return bool(np.mean(offsets < LEVEL_TOLERANCE * sheet.height) > MIN_SHARE_LEVEL)

@@ -12,14 +12,25 @@ from etv_beam.text import direction
 Group: TypeAlias = Array
 """Indices of a sheet's words."""
 
+MAX_RUN_GAP = 1.5
+"""In word heights, between words that run on."""
+CORE_REACH = 0.25
+"""A word's core reaches this share of its height from its middle. Other lines keep clear of it."""
 MIN_ROW_OVERLAP = 0.5
+OPEN_ROWS = 3
+"""The latest rows, which a further run of words may still join."""
+# Shares of the taller word's height: the least that an overlap of two words is measured against.
+BESIDE_HEIGHT_SHARE = 0.4
+STACKED_HEIGHT_SHARE = 1.4
+RUNS_FOR_ANGLE = 25
+EPSILON = 1e-6
 
 
 class Sheet:
     def __init__(self, quads: Quads, texts: Sequence[str]) -> None:
         self.texts = texts
         self.is_right_to_left = direction.is_right_to_left(texts)
-        chains = runs.chain(quads, max_gap=1.5)
+        chains = runs.chain(quads, max_gap=MAX_RUN_GAP)
         self.angle = _main_angle(quads, chains)
         self._run = np.empty(len(quads), int)
         for number, chain in enumerate(chains):
@@ -34,7 +45,7 @@ class Sheet:
 
     def bands(self, group: Group) -> list[Group]:
         """Split wherever a level line passes between the words."""
-        reach = 0.25 * self.heights
+        reach = CORE_REACH * self.heights
         return split(group, self.middle - reach, self.middle + reach, 0)
 
     def rows(self, group: Group) -> list[Group]:
@@ -49,7 +60,7 @@ class Sheet:
         rows: list[list[Group]] = []
         floors: list[float] = []
         for at in np.argsort(middles, kind="stable").tolist():
-            near = (index for index in range(len(rows))[-3:] if floors[index] >= tops[at])
+            near = (index for index in range(len(rows))[-OPEN_ROWS:] if floors[index] >= tops[at])
             fits = ((self._fit(pieces[at], rows[index]), index) for index in near)
             fit, index = max(fits, default=(0.0, 0))
             if fit > MIN_ROW_OVERLAP:
@@ -73,7 +84,8 @@ class Sheet:
         shorter, taller = np.sort(self.heights[pair])
         # One word over another is in its line only if the two are alike.
         is_stacked = gaps.min() < -taller
-        return float(overlap / max(shorter, taller * (1.4 if is_stacked else 0.4), 1e-6))
+        share = STACKED_HEIGHT_SHARE if is_stacked else BESIDE_HEIGHT_SHARE
+        return float(overlap / max(shorter, taller * share, EPSILON))
 
 
 def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Group]:
@@ -86,8 +98,8 @@ def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Grou
 def _main_angle(quads: Quads, chains: list[Array]) -> float:
     """The median over the longest runs, whose directions are the most exact."""
     widths = geometry.widths(quads)
-    longest = sorted(chains, key=lambda chain: -widths[chain].sum())[:25]
+    longest = sorted(chains, key=lambda chain: -widths[chain].sum())[:RUNS_FOR_ANGLE]
     angles = np.array([runs.direction(quads[chain]) for chain in longest])
-    lengths = np.array([widths[chain].sum() + 1e-6 for chain in longest])
+    lengths = np.array([widths[chain].sum() + EPSILON for chain in longest])
     offsets = np.angle(np.exp(1j * (angles - angles[0])))
     return float(angles[0] + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))

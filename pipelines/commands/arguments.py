@@ -19,7 +19,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
                 "metavar": description.metavar,
                 "help": description.meaning + f" (default: {default})" * (default is not None),
             }
-        group.add_argument(f"--{name.replace('_', '-')}", default=default, **form)
+        # A template passes each parameter under its own name, as Beam's options are spelt.
+        flags = dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"])
+        group.add_argument(*flags, default=default, **form)
 
 
 def reading_options(arguments: argparse.Namespace) -> Options:
