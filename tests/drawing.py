@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pikepdf
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -38,6 +39,13 @@ def pdf(*painters, size=(300, 200), **options):
         paint(canvas)
         canvas.showPage()
     canvas.save()
+    return file.getvalue()
+
+
+def edited(data, change):
+    with pikepdf.open(io.BytesIO(data)) as document:
+        change(document, document.pages[0])
+        document.save(file := io.BytesIO())
     return file.getvalue()
 
 
@@ -83,6 +91,11 @@ def page_of(words, source="a.png", page=1, page_count=1, size=(1000, 1000)):
 
 def centre(word):
     return np.reshape(word.quad, (4, 2)).mean(axis=0)
+
+
+def written(format, *arguments):
+    format.write(*arguments, file := io.BytesIO())
+    return file.getvalue()
 
 
 def text_of(reader, document):

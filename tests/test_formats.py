@@ -1,29 +1,24 @@
 """Each format, through a reader that is not ours."""
 
-import io
 import json
 import os
 import re
 import shutil
-import subprocess
 from xml.etree import ElementTree
 
-import numpy as np
-import pikepdf
 import pytest
 import xmlschema
 from hocr_spec import HocrValidator
 from playwright.sync_api import sync_playwright
 
-from etv_beam import Failure, Reader, words_of
-from etv_beam.formats import alto, hocr, layout_json, searchable_pdf, text
+from etv_beam import Failure
+from etv_beam.formats import alto, hocr, layout_json, text
 from etv_beam.formats.document import Document, file_stem
-from etv_beam.inputs.documents import open_document
+from etv_beam.inputs.layout import load as load_layout
 from etv_beam.records.codec import page_from_json, to_json
-from tests.drawing import NOTE, centre, draw, encode, page_of, pdf, scanned, typed, typeset
+from etv_beam.records.roles import Role
+from tests.drawing import NOTE, draw, page_of, pdf, typed, typeset, written
 from tests.running import command
-from tests.test_images import stored_with
-from tests.test_pdfs import edited
 
 HOSTILE = '<script>alert("x")</script> &amp; Größe'
 SOURCE = 'in/<b>"a"\x01.tif'
@@ -35,22 +30,6 @@ def document():
     words = typeset("Running head", top=20) + typeset(f"{HOSTILE}\nsecond line\nthird line")
     pages = [page_of(words, SOURCE, 1, 3), page_of([], SOURCE, 3, 3)]
     return Document.gather(pages, [Failure(SOURCE, 2, "read", "OSError", "torn <page>")])
-
-
-def written(format, *arguments):
-    format.write(*arguments, file := io.BytesIO())
-    return file.getvalue()
-
-
-def pdftotext(data, *options):
-    return subprocess.run(
-        ["pdftotext", *options, "-", "-"], input=data, capture_output=True, check=True
-    ).stdout.decode()
-
-
-def rendered(data):
-    with open_document(data) as opened:
-        return opened.render(1)[0]
 
 
 def test_json_gives_the_record_back(document):
@@ -90,7 +69,7 @@ def test_alto_follows_its_schema(document):
 
 
 def test_layout_has_regions_and_spans_for_each_page(document):
-    first, second, _ = layout_json.load(written(layout_json, document))
+    first, second, _ = load_layout(written(layout_json, document))
     assert [d["category_id"] for d in first["layout_dets"]] == [2, 1, 15, 15, 15, 15]
     assert first["layout_dets"][2] == {
         "category_id": 15,
@@ -101,52 +80,20 @@ def test_layout_has_regions_and_spans_for_each_page(document):
     assert (second["page_info"]["page_no"], "torn" in second["error"]) == (1, True)
 
 
+@pytest.mark.parametrize("role", [*Role, "one that is yet to come"])
+def test_every_format_takes_every_role(role):
+    page = page_of(typeset("Tide tables"))
+    document = Document.gather([page._replace(blocks=[page.blocks[0]._replace(role=role)])])
+    assert all(b"tables" in written(format, document) for format in (hocr, alto, layout_json))
+    tags = ElementTree.fromstring(written(alto, document)).iterfind(".//{*}LayoutTag")
+    assert [tag.get("ID") for tag in tags] == list(Role)
+
+
 def test_file_names_are_safe_and_never_clash():
     sources = ["a/scan.pdf", "b/scan.pdf", "a/scan.png", "../..", "x/" + "é" * 300, "c:\\d\\e"]
     stems = [file_stem(source) for source in sources]
     assert len(set(stems)) == len(sources)
     assert all(re.fullmatch(r"[^./\\][^/\\]*", stem) and len(stem.encode()) < 200 for stem in stems)
-
-
-def turned_and_cropped(_, page):
-    page.Rotate, page.CropBox = 90, [10, 60, 290, 195]
-
-
-@pytest.mark.parametrize(
-    "original",
-    [
-        pytest.param(encode(draw(NOTE), dpi=(200, 200)), id="png"),
-        *(pytest.param(stored_with(n, "JPEG", draw(NOTE)), id=f"exif {n}") for n in range(2, 9)),
-        pytest.param(edited(pdf(scanned(NOTE)), turned_and_cropped), id="pdf"),
-    ],
-)
-def test_a_searchable_pdf_has_each_word_over_its_ink(reader, original):
-    data = written(searchable_pdf, Document.gather(reader.read(original)), original)
-    assert pdftotext(data).split() == NOTE.split()
-    [seen] = Reader(ocr="always").read(data)
-    boxes = re.findall(
-        r'<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"',
-        pdftotext(data, "-bbox", "-cropbox"),
-    )
-    centres = np.array(boxes, float).reshape(-1, 2, 2).mean(axis=1) * 200 / 72
-    assert centres == pytest.approx(np.array([centre(word) for word in words_of(seen)]), abs=12)
-
-
-def test_a_searchable_pdf_looks_the_same_and_repeats_no_typed_word(reader):
-    original = pdf(scanned(NOTE), typed("Typed already"))
-    data = written(searchable_pdf, Document.gather(reader.read(original)), original)
-    assert (rendered(data) == rendered(original)).all()
-    assert pdftotext(data).split() == [*NOTE.split(), "Typed", "already"]
-
-
-def test_a_searchable_pdf_holds_any_script_and_notes_a_missing_page():
-    blank = draw("", canvas=(1000, 1000))
-    original = encode(blank, "TIFF", save_all=True, append_images=[blank])
-    document = Document.gather([page_of(typeset("Größe Привет 漢字\nשלום"), page_count=2)])
-    data = written(searchable_pdf, document, original)
-    assert re.findall(r"\w+", pdftotext(data)) == ["Größe", "Привет", "漢字", "שלום"]
-    with pikepdf.open(io.BytesIO(data)) as opened:
-        assert str(opened.pages[1].Annots[0].Contents) == "Page 2 could not be read"
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
@@ -226,3 +173,12 @@ def test_enrich_refuses_a_layout_of_something_else(note, tmp_path, capsys, info,
     assert command("enrich", path, note, "--output", tmp_path / "filled.json") == 1
     assert message in capsys.readouterr().err
     assert not (tmp_path / "filled.json").exists()
+
+
+def test_enrich_refuses_a_layout_with_fewer_pages_than_its_document(tmp_path, capsys):
+    info = {"page_no": 0, "width": 300, "height": 200}
+    layout = [{"layout_dets": [span((0, 0, 300, 200))], "page_info": info}]
+    (path := tmp_path / "layout.json").write_text(json.dumps(layout))
+    (other := tmp_path / "other.pdf").write_bytes(pdf(*[typed(NOTE)] * 3))
+    assert command("enrich", path, other, "--output", tmp_path / "filled.json") == 1
+    assert "has 3 pages, but the layout lacks page_no 1" in capsys.readouterr().err

@@ -1,23 +1,14 @@
-import io
-
 import pikepdf
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from etv_beam import DocumentError, Reader, words_of
 from etv_beam.inputs.loading import load_page
-from tests.drawing import NOTE, centre, layered, pdf, scanned, text_of, typed
+from tests.drawing import NOTE, centre, edited, layered, pdf, scanned, text_of, typed
 
 
 def origins(reader, data):
     return {word.origin for page in reader.read(data) for word in words_of(page)}
-
-
-def edited(data, change):
-    with pikepdf.open(io.BytesIO(data)) as document:
-        change(document, document.pages[0])
-        document.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 def test_a_text_layer_is_used_unless_ocr_is_always(reader):
@@ -108,3 +99,37 @@ def test_an_owner_password_is_no_obstacle_but_a_user_password_is_named(reader):
     assert text_of(reader, pdf(typed(NOTE), encrypt=StandardEncryption("", "owner"))) == NOTE
     with pytest.raises(DocumentError, match="needs a password"):
         text_of(reader, pdf(typed(NOTE), encrypt="secret"))
+
+
+def test_a_page_is_as_large_as_its_user_unit_makes_it(reader):
+    def shrink(document, page):
+        page.MediaBox, page.UserUnit = [0, 0, 30, 20], 10
+        page.contents_add(b"0.1 0 0 0.1 0 0 cm ", prepend=True)
+
+    data = pdf(layered(scanned(NOTE), typed("Copy", at=(30, 40))))
+    [plain], [scaled] = reader.read(data), reader.read(edited(data, shrink))
+    assert (scaled.width, scaled.dpi, scaled.text) == (plain.width, 200, f"{NOTE}\n\nCopy")
+
+
+def as_portfolio(document, _):
+    document.attachments["letter.pdf"] = pdf(typed(NOTE))
+    document.Root.Collection = pikepdf.Dictionary()
+
+
+def as_dynamic_form(document, _):
+    document.Root.AcroForm = pikepdf.Dictionary(XFA=document.make_stream(b"<xdp/>"), Fields=[])
+    document.Root.NeedsRendering = True
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [(as_portfolio, "portfolio"), (as_dynamic_form, "XFA")]
+)
+def test_a_cover_does_not_pass_for_the_document(reader, change, cause):
+    with pytest.raises(DocumentError, match=cause):
+        text_of(reader, edited(pdf(typed("Please wait")), change))
+
+
+def test_a_long_file_that_is_rewritten_is_read_anew(reader, tmp_path):
+    for word in ("before", "afterwards"):
+        (tmp_path / "book.pdf").write_bytes(pdf(*[typed(f"{word} {n}") for n in range(20)]))
+        assert text_of(reader, tmp_path).split("\f") == [f"{word} {n}" for n in range(20)]

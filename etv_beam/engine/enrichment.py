@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from etv_beam.engine.reader import Reader
-from etv_beam.formats import layout_json
 from etv_beam.imaging import geometry
+from etv_beam.inputs.layout import TEXT_SPAN, dump, load
 from etv_beam.inputs.sources import Source, Storage, read_bytes
 from etv_beam.records.page import Page, words_of
-from etv_beam.runtime.errors import Origin, as_document_error
+from etv_beam.runtime.errors import as_document_error
 from etv_beam.text import direction
 
 MIN_SHARE_IN_SPAN = 0.4
@@ -19,24 +19,31 @@ MAX_SHAPE_MISMATCH = 0.03
 def enrich_layout(layout: Source, document: Source, reader: Reader, storage: Storage) -> bytes:
     """The layout with each empty span's `text` filled, and every other field as it was."""
     with storage.fetch(layout) as content, as_document_error(layout.origin, "read"):
-        entries = layout_json.load(read_bytes(content))
+        entries = load(read_bytes(content))
     with storage.fetch(document) as content:
         pages = dict(enumerate(reader.pages_of(content, document.origin)))
+        with as_document_error(document.origin, "enrich"):
+            _check_numbers([entry["page_info"]["page_no"] for entry in entries], len(pages))
         for entry in entries:
-            spans = [d for d in entry["layout_dets"] if d["category_id"] == layout_json.TEXT_SPAN]
+            spans = [d for d in entry["layout_dets"] if d["category_id"] == TEXT_SPAN]
             if any(not span.get("text") for span in spans):
                 with as_document_error(document.origin, "enrich"):
-                    origin = _page_for(entry["page_info"]["page_no"], pages)
+                    origin = pages[entry["page_info"]["page_no"]]
                     _fill(spans, entry["page_info"], reader.read_page(content, origin))
-    return layout_json.dump(entries)
+    return dump(entries)
 
 
-def _page_for(page_no: int, pages: dict[int, Origin]) -> Origin:
-    if page_no not in pages:
+def _check_numbers(numbers: list[int], page_count: int) -> None:
+    """A layout has an entry for every page, even for one that was not analysed."""
+    if extra := set(numbers) - set(range(page_count)):
         raise ValueError(
-            f"the layout has page_no {page_no}, but the document ends at {len(pages) - 1}"
+            f"the layout has page_no {min(extra)}, but the document ends at {page_count - 1}"
         )
-    return pages[page_no]
+    if missing := set(range(page_count)) - set(numbers):
+        raise ValueError(
+            f"the document has {page_count} pages, but the layout lacks page_no {min(missing)}:"
+            " they are not the same document"
+        )
 
 
 def _fill(spans: list[dict[str, Any]], info: dict[str, Any], page: Page) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from etv_beam.inputs.loading import LayerFont, Sample
+from etv_beam.inputs.loaded_page import LayerFont, Sample
 from etv_beam.recognition.recognizer import Recognizer, mean_confidence
 from etv_beam.records.page import Word
 

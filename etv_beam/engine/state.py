@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.inputs.loading import LayerFont
+from etv_beam.inputs.loaded_page import LayerFont
 from etv_beam.inputs.sources import Content
 from etv_beam.records.page import Block, Page, Word
 from etv_beam.runtime.errors import Origin

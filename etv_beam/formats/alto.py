@@ -8,8 +8,7 @@ from etv_beam import __version__
 from etv_beam.formats.document import Document
 from etv_beam.formats.markup import add, bounds, legal, make, write_tree
 from etv_beam.records.page import Page
-
-ROLES = ("title", "text", "header", "footer")
+from etv_beam.records.roles import Role
 
 
 def write(document: Document, file: IO[bytes]) -> None:
@@ -21,7 +20,7 @@ def write(document: Document, file: IO[bytes]) -> None:
     add(software, "softwareName", "etv-beam")
     add(software, "softwareVersion", __version__)
     tags = add(alto, "Tags")
-    for role in ROLES:
+    for role in Role:
         add(tags, "LayoutTag", ID=role, LABEL=role)
     file.write(b"<?xml version='1.0' encoding='UTF-8'?>\n")
     write_tree(alto, add(alto, "Layout"), (_sheet(*entry) for entry in document), file)

@@ -8,8 +8,9 @@ from etv_beam import __version__
 from etv_beam.formats.document import Document
 from etv_beam.formats.markup import add, bounds, make, write_tree
 from etv_beam.records.page import Page
+from etv_beam.records.roles import Role
 
-AREA_CLASSES = {"header": "ocr_header", "footer": "ocr_footer"}
+AREA_CLASSES: dict[str, str] = {Role.HEADER: "ocr_header", Role.FOOTER: "ocr_footer"}
 CAPABILITIES = "ocr_page ocr_carea ocr_header ocr_footer ocr_par ocr_line ocrx_word ocrp_wconf"
 
 

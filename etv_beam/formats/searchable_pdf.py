@@ -1,7 +1,11 @@
-"""The original pages, untouched, under an invisible layer of the words that OCR read."""
+"""The original pages, as they look, under an invisible layer of the words that OCR read."""
 
+import io
+import shutil
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import IO, BinaryIO, cast
 
 import numpy as np
@@ -9,127 +13,130 @@ import pikepdf
 from pikepdf import Dictionary, Name, Pdf
 
 from etv_beam.formats.document import Document
-from etv_beam.formats.glyphless_font import ADVANCE, DESCENT, GlyphlessFont
+from etv_beam.formats.pdf import scans
+from etv_beam.formats.pdf.glyphless_font import GlyphlessFont
+from etv_beam.formats.pdf.invisible_text import set_words
+from etv_beam.formats.pdf.old_layer import remove_old_layer
+from etv_beam.formats.pdf.signatures import is_signed, signature_quads
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.images import ImageDocument
-from etv_beam.inputs.pdf import PdfDocument
-from etv_beam.inputs.sources import Content, as_file, read_bytes
-from etv_beam.records.page import Line, Page
-from etv_beam.text.direction import is_right_to_left
+from etv_beam.inputs.pdf.document import PdfPage, open_pdf
+from etv_beam.inputs.pdf.loading import typed_words
+from etv_beam.inputs.sources import Content, as_file
+from etv_beam.records.page import Page, Word, words_of
 
-FONT = Name("/EtvBeamText")
-ASSUMED_DPI = 150
-MAX_POINTS = 14_400
-"""Along a side: the most that common viewers open."""
-BOX_MARGIN = 0.09
-LETTER = (612, 792)
-# For each EXIF orientation, the map of the unit square that shows a stored image upright.
-ORIENTATIONS = {
-    1: "1 0 0 1 0 0",
-    2: "-1 0 0 1 1 0",
-    3: "-1 0 0 -1 1 1",
-    4: "1 0 0 -1 0 1",
-    5: "0 -1 -1 0 1 1",
-    6: "0 -1 1 0 0 1",
-    7: "0 1 1 0 0 0",
-    8: "0 1 -1 0 1 0",
-}
+MIN_LIKENESS = 0.5
+"""Between a word that OCR read and the typed one in its place."""
+MIN_SHARE_IN_SIGNATURE = 0.5
+NOTE_POINTS = 24
 
 
 def write(document: Document, original: Content, file: IO[bytes]) -> None:
-    font = GlyphlessFont()
-    with open_document(original) as opened, _start(opened, original) as pdf:
-        for number, page in document:
-            if isinstance(page, str):
-                if isinstance(opened, ImageDocument):
-                    pdf.add_blank_page(page_size=LETTER)
-                _add_notice(pdf, pdf.pages[number - 1], page)
-                continue
-            if isinstance(opened, ImageDocument):
-                to_points = _add_image_page(pdf, opened, original, page)
-            else:
-                with opened.open_page(number) as shown:
-                    to_points = shown.to_points()
-            lines = (line for block in page.blocks for line in block.lines)
-            if text := "\n".join(word for line in lines for word in _set(line, to_points, font)):
-                # The page's own content may leave any graphics state behind.
-                pdf.pages[number - 1].contents_add(b"q\n", prepend=True)
-                pdf.pages[number - 1].contents_add(
-                    f"\nQ q BT 3 Tr {FONT} 1 Tf\n{text}\nET Q".encode()
-                )
-        embedded = font.embed(pdf)
-        for number in document.pages:
-            pdf.pages[number - 1].add_resource(embedded, Name.Font, FONT)
-        pdf.save(cast(BinaryIO, file), encryption=pdf.is_encrypted)
+    with open_document(original) as opened:
+        if isinstance(opened, ImageDocument):
+            _write_from_images(document, opened, original, file)
+            return
+    with Pdf.open(as_file(original)) as pdf:
+        if _add_to_pdf(document, pdf, original):
+            if "/Perms" in pdf.Root:  # Adobe Reader's extra rights hold for the old bytes alone
+                del pdf.Root.Perms
+            pdf.save(cast(BinaryIO, file), encryption=pdf.is_encrypted)
+            return
+    with io.BytesIO(original) if isinstance(original, bytes) else original.open("rb") as source:
+        shutil.copyfileobj(source, file)
 
 
-def _start(opened: ImageDocument | PdfDocument, original: Content) -> Pdf:
-    if isinstance(opened, ImageDocument):
-        return Pdf.new()
-    return Pdf.open(as_file(original))
+def _write_from_images(
+    document: Document, opened: ImageDocument, original: Content, file: IO[bytes]
+) -> None:
+    with tempfile.TemporaryFile() as pictures:
+        scans.write(document, opened, original, pictures)
+        pictures.seek(0)
+        with Pdf.open(cast(BinaryIO, pictures)) as pdf:
+            layer = _Layer(pdf)
+            for sheet, (_, page) in zip(pdf.pages, document, strict=True):
+                if isinstance(page, str):
+                    _add_notice(pdf, sheet, page)
+                elif words := _read_by_ocr(page):
+                    layer.add(sheet, page, words, scans.to_points(page))
+            layer.finish()
+            pdf.save(cast(BinaryIO, file), object_stream_mode=pikepdf.ObjectStreamMode.generate)
 
 
-def _set(line: Line, to_points: Array, font: GlyphlessFont) -> Iterator[str]:
-    """Operators that stretch each word over its quad, on the baseline that its line shares."""
-    angle = float(geometry.angles(geometry.unflatten([line.quad])[0]))
-    level = geometry.rotate(geometry.unflatten(word.quad for word in line.words), -angle)
-    tops, bottoms = level[:, :2, 1].mean(axis=1), level[:, 2:, 1].mean(axis=1)
-    usual = np.median(tops), np.median(bottoms)
-    for word, quad, *own in zip(line.words, level, tops, bottoms, strict=True):
-        if word.text and word.origin == "ocr":
-            is_in_line = np.abs(np.subtract(own, usual)).max() < 0.35 * (usual[1] - usual[0])
-            top, bottom = usual if is_in_line else own
-            baseline = bottom + (bottom - top) * DESCENT / 1000
-            # Boxes have a margin, without which readers would see no gap between words.
-            inset = min(BOX_MARGIN * (bottom - top), np.ptp(quad[:, 0]) / 4)
-            left, right = quad[:, 0].min() + inset, quad[:, 0].max() - inset
-            corners = np.array(
-                [[left, baseline], [right, baseline], [left, baseline - (bottom - top)]]
-            )
-            start, end, above = geometry.transform(geometry.rotate(corners, angle), to_points)
-            matrix = (*(end - start) / (len(word.text) * ADVANCE / 1000), *(above - start), *start)
-            # A PDF holds glyphs in the order in which they are seen.
-            seen = word.text[::-1] if is_right_to_left([word.text]) else word.text
-            yield f"{' '.join(f'{n:.3f}' for n in matrix)} Tm {font.encode(seen + ' ')} Tj"
+def _add_to_pdf(document: Document, pdf: Pdf, original: Content) -> bool:
+    """Whether there was anything to add."""
+    if len(pdf.pages) != document.page_count:
+        raise OSError("the PDF's list of pages is damaged")
+    layer, signed = _Layer(pdf), is_signed(pdf)
+    for sheet, (number, page) in zip(pdf.pages, document, strict=True):
+        if isinstance(page, str):
+            _add_notice(pdf, sheet, page)
+        elif _read_by_ocr(page):
+            with open_pdf(original) as source, source.open_page(number) as shown:
+                if words := _still_missing(page, shown):
+                    if signed:
+                        raise PermissionError(
+                            "the PDF is signed, and adding OCR's words would break that"
+                        )
+                    remove_old_layer(pdf, sheet, shown)
+                    layer.add(sheet, page, words, shown.to_points())
+    layer.finish()
+    return not signed and (bool(layer.sheets) or len(document.pages) < document.page_count)
 
 
-def _add_image_page(pdf: Pdf, opened: ImageDocument, original: Content, page: Page) -> Array:
-    """A JPEG goes in as it is, and any other image without loss. Returns the map to points."""
-    if opened.image.format in ("JPEG", "MPO") and opened.image.mode in ("L", "RGB"):
-        data = read_bytes(original)
-        codec, size, is_grey = Name.DCTDecode, opened.image.size, opened.image.mode == "L"
-        orientation = opened.orientation
-    else:
-        pixels, _ = opened.render(page.page)
-        data = zlib.compress(pixels.tobytes(), 3)
-        codec, size, is_grey = Name.FlateDecode, pixels.shape[1::-1], pixels.ndim == 2
-        orientation = 1
-    image = pdf.make_stream(
-        data,
-        Type=Name.XObject,
-        Subtype=Name.Image,
-        Width=size[0],
-        Height=size[1],
-        ColorSpace=Name.DeviceGray if is_grey else Name.DeviceRGB,
-        BitsPerComponent=8,
-        Filter=codec,
+class _Layer:
+    def __init__(self, pdf: Pdf) -> None:
+        self._pdf, self._font = pdf, GlyphlessFont()
+        # The file may have been through here before, and its pages may share their fonts.
+        # So the name has a number that no object has had.
+        self._name = Name(f"/EtvBeamText{pdf.make_indirect(Dictionary()).objgen[0]}")
+        self.sheets: list[pikepdf.Page] = []
+
+    def add(self, sheet: pikepdf.Page, page: Page, words: Sequence[Word], to_points: Array) -> None:
+        text = set_words(page, words, to_points, self._font, str(self._name))
+        # The page's own content may leave any graphics state behind.
+        sheet.contents_add(b"q\n", prepend=True)
+        packed = zlib.compress(f"\nQ {text}".encode())
+        sheet.contents_add(self._pdf.make_stream(packed, Filter=Name.FlateDecode))
+        self.sheets.append(sheet)
+
+    def finish(self) -> None:
+        font = self._font.embed(self._pdf)
+        for sheet in self.sheets:
+            sheet.add_resource(font, Name.Font, self._name)
+
+
+def _read_by_ocr(page: Page) -> list[Word]:
+    return [word for word in words_of(page) if word.text and word.origin == "ocr"]
+
+
+def _still_missing(page: Page, shown: PdfPage) -> list[Word]:
+    """OCR's words, but for those that the page has as text, and a signature's own."""
+    words = _read_by_ocr(page)
+    quads = geometry.unflatten(word.quad for word in words)
+    # Where the layer was used, OCR has read only what it lacks.
+    typed = typed_words(shown) if all(word.origin == "ocr" for word in words_of(page)) else []
+    known = set(
+        np.flatnonzero(
+            geometry.covered_share(quads, signature_quads(shown)) > MIN_SHARE_IN_SIGNATURE
+        ).tolist()
     )
-    scale = min(72 / (page.dpi or ASSUMED_DPI), (MAX_POINTS - 1) / max(page.width, page.height))
-    width, height = page.width * scale, page.height * scale
-    sheet = pdf.add_blank_page()
-    sheet.mediabox = pikepdf.Array([0, 0, width, height])
-    name = sheet.add_resource(image, Name.XObject, Name("/Scan"))
-    sheet.contents_add(
-        f"q {width:.3f} 0 0 {height:.3f} 0 0 cm {ORIENTATIONS[orientation]} cm {name} Do Q".encode()
-    )
-    return geometry.affine(scale=(scale, -scale), target=(0, height))
+    pairs = geometry.touching(quads, geometry.unflatten(word.quad for word in typed))
+    for own, other in zip(*pairs, strict=True):
+        read, spelt = words[own].text.casefold(), typed[other].text.casefold()
+        if read in spelt or SequenceMatcher(None, read, spelt).ratio() >= MIN_LIKENESS:
+            known.add(own)
+    return [word for at, word in enumerate(words) if at not in known]
 
 
 def _add_notice(pdf: Pdf, sheet: pikepdf.Page, notice: str) -> None:
     left, top = float(sheet.cropbox[0]), float(sheet.cropbox[3])
     note = Dictionary(
-        Type=Name.Annot, Subtype=Name.Text, Rect=[left, top - 24, left + 24, top], Contents=notice
+        Type=Name.Annot,
+        Subtype=Name.Text,
+        Rect=[left, top - NOTE_POINTS, left + NOTE_POINTS, top],
+        Contents=notice,
     )
     sheet.obj.Annots = [*sheet.obj.get(Name.Annots, []), pdf.make_indirect(note)]

@@ -1,34 +1,35 @@
 """Opens a document by its content."""
 
-import mimetypes
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import PurePath
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from PIL import UnidentifiedImageError
 
-from etv_beam.inputs import limits
+from etv_beam.inputs import kinds, limits
 from etv_beam.inputs.images import ImageDocument
-from etv_beam.inputs.pdf import PdfDocument
 from etv_beam.inputs.sources import Content, Source
 from etv_beam.runtime.errors import DocumentError, UnsupportedFormatError
 
-DOCUMENT_SUFFIXES = {
-    *(".pdf", ".heic", ".heif", ".jp2", ".j2k", ".webp", ".avif", ".jxl", ".djvu", ".xps", ".ps"),
-    *(".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx"),
-}
+if TYPE_CHECKING:
+    from etv_beam.inputs.pdf.document import PdfDocument
+
+START_BYTES = 1029
+"""A PDF's signature may follow 1,024 bytes of anything."""
+EMPTY, UNKNOWN = "the file is empty", "not an image or a PDF"
 
 
 @contextmanager
-def open_document(content: Content) -> Iterator[ImageDocument | PdfDocument]:
-    document: ImageDocument | PdfDocument
+def open_document(content: Content) -> Iterator["ImageDocument | PdfDocument"]:
+    opening: AbstractContextManager[ImageDocument | PdfDocument]
     try:
-        document = ImageDocument(content)
+        opening = closing(ImageDocument(content))
     except UnidentifiedImageError:
-        if not (len(content) if isinstance(content, bytes) else content.stat().st_size):
-            raise UnsupportedFormatError("the file is empty") from None
-        document = PdfDocument(content)
-    with closing(document):
+        _refuse_unless_pdf(_start_of(content))
+        from etv_beam.inputs.pdf.document import open_pdf  # slow to import
+
+        opening = open_pdf(content)
+    with opening as document:
         yield document
 
 
@@ -40,9 +41,24 @@ def count_pages(content: Content) -> int:
 
 def is_not_a_document(source: Source, error: DocumentError) -> bool:
     """Whether a file merely lay among documents: neither its content nor its name is one's."""
-    path = PurePath(source.name.lower())
-    media_type = mimetypes.types_map.get(path.suffix, "")
-    is_named_as_one = media_type.startswith("image/") or path.suffix in DOCUMENT_SUFFIXES
-    is_sidecar = path.name.startswith("._")  # macOS writes one beside each file
-    is_unknown = error.failure.error == UnsupportedFormatError.__name__
-    return source.is_listed and is_unknown and (is_sidecar or not is_named_as_one)
+    if not source.is_listed or error.failure.error != UnsupportedFormatError.__name__:
+        return False
+    is_unknown = error.failure.message in (EMPTY, UNKNOWN)
+    return kinds.is_system_file(source.name) or (
+        is_unknown and not kinds.is_named_as_document(source.name)
+    )
+
+
+def _refuse_unless_pdf(start: bytes) -> None:
+    # First, as an archive that holds a PDF would open as that one alone.
+    if kind := kinds.kind_of(start):
+        raise UnsupportedFormatError(f"the file is {kind}, which cannot be read")
+    if b"%PDF" not in start:
+        raise UnsupportedFormatError(UNKNOWN if start else EMPTY)
+
+
+def _start_of(content: Content) -> bytes:
+    if isinstance(content, bytes):
+        return content[:START_BYTES]
+    with content.open("rb") as file:
+        return file.read(START_BYTES)

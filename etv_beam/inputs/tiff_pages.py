@@ -10,6 +10,7 @@ from PIL import ExifTags
 from PIL.TiffImagePlugin import TiffImageFile
 
 from etv_beam.inputs import limits
+from etv_beam.inputs.fingerprints import fingerprint
 from etv_beam.inputs.sources import Content
 
 THUMBNAIL_FLAG = 1
@@ -19,7 +20,7 @@ BIG_TIFF = 43
 
 def page_offsets(image: TiffImageFile, content: Content) -> list[int | None]:
     """Where each page of a newly opened file starts. `None` is where the chain breaks."""
-    known = _remembered(_fingerprint(content))
+    known = _remembered(fingerprint(content))
     if not known:
         known[:] = _walk(image)
     return known
@@ -68,11 +69,3 @@ def _walk(image: TiffImageFile) -> list[int | None]:
 @lru_cache(maxsize=256)
 def _remembered(fingerprint: Hashable) -> list[int | None]:
     return []
-
-
-def _fingerprint(content: Content) -> Hashable:
-    """Changes with the content, and keeps none of it alive."""
-    if isinstance(content, bytes):
-        return len(content), hash(content)
-    status = content.stat()
-    return content, status.st_ino, status.st_size, status.st_ctime_ns

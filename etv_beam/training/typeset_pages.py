@@ -16,8 +16,9 @@ from PIL import Image
 from etv_beam.datasets.labels import UNREADABLE
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Quads
-from etv_beam.inputs.pdf import PdfDocument, PdfPage
-from etv_beam.inputs.text_layer import UNKNOWN, LayerWord, read_layer
+from etv_beam.inputs.pdf.characters import UNKNOWN
+from etv_beam.inputs.pdf.document import PdfDocument, PdfPage
+from etv_beam.inputs.pdf.text_layer import LayerWord, read_layer
 from etv_beam.training.synthetic.canvas import word_box
 
 PAGES_A_FILE = 2

@@ -1,26 +1,25 @@
 """The words that a PDF page draws as text."""
 
-import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
-import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.lib.stride_tricks import sliding_window_view
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
-from etv_beam.inputs.pdf import PdfPage
+from etv_beam.inputs.pdf import spelling
+from etv_beam.inputs.pdf.characters import Characters, address
+from etv_beam.inputs.pdf.document import PdfPage
 
-HYPHEN_MARKS = {0x2: "-", 0xFFFE: "-", 0xAD: "-"}
-"""What PDFium and typesetters put for a hyphen at the end of a line."""
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-UNKNOWN = "\ufffd"
+HIDDEN = "\t"
+"""White space that PDFium never guesses."""
 # In letter heights. Many PDFs leave a gap between words but no space character.
 MIN_SPACE = 0.15
 MAX_TRACKING = 0.5
@@ -41,33 +40,24 @@ class LayerWord(NamedTuple):
 def read_layer(page: PdfPage) -> list[LayerWord]:
     """Every word that is not set in invisible ink, with its quad in the page's pixels."""
     with closing(page.handle.get_textpage()) as text:
-        letters, boxes = _characters(text)
-        _close_tracking(letters, boxes)
-        words = [
-            word for span in _spans(letters, boxes) if (word := _word(text, letters, boxes, span))
-        ]
-    quads = np.reshape([word.quad for word in words], (-1, 4, 2))
-    quads = geometry.transform(quads, np.linalg.inv(page.to_points()))
+        return words_from(Characters.of(text.raw), page.to_pixels)
+
+
+def words_from(
+    characters: Characters, to_pixels: Callable[[Array], Array], is_shown: Array | None = None
+) -> list[LayerWord]:
+    """Changes `characters`. One that is not shown parts a word as a space does."""
+    letters, boxes = characters.letters, characters.boxes
+    spelling.order_ligatures(characters)
+    _close_tracking(letters, boxes)
+    if is_shown is not None:
+        for at in np.flatnonzero(~is_shown).tolist():
+            if letters[at].strip():
+                letters[at] = HIDDEN
+    spelling.compose_accents(characters)
+    words = [word for span in _spans(letters, boxes) if (word := _word(characters, span))]
+    quads = to_pixels(np.reshape([word.quad for word in words], (-1, 4, 2)))
     return [word._replace(quad=quad) for word, quad in zip(words, quads, strict=True)]
-
-
-def hide_text(page: PdfPage, hidden: bool = True) -> None:
-    """Leave the text layer out of this page's renderings. The file does not change."""
-    for item in page.handle.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
-        raw.FPDFPageObj_SetIsActive(item, not hidden)
-
-
-def _characters(text: pdfium.PdfTextPage) -> tuple[list[str], Array]:
-    """Each character, and its left, bottom, right and top in points."""
-    handle, box = text.raw, raw.FS_RECTF()
-    letters, boxes = [], []
-    for index in range(text.count_chars()):
-        code = raw.FPDFText_GetUnicode(handle, index)
-        is_known = 0 < code <= 0x10FFFF and raw.FPDFText_HasUnicodeMapError(handle, index) != 1
-        letters.append(HYPHEN_MARKS.get(code, chr(code)) if is_known else UNKNOWN)
-        raw.FPDFText_GetLooseCharBox(handle, index, box)
-        boxes.append((box.left, box.bottom, box.right, box.top))
-    return letters, np.reshape(boxes, (-1, 4))
 
 
 def _close_tracking(letters: list[str], boxes: Array) -> None:
@@ -99,30 +89,30 @@ def _spans(letters: list[str], boxes: Array) -> Iterator[range]:
             start = index + letter.isspace()
 
 
-def _word(
-    text: pdfium.PdfTextPage, letters: list[str], boxes: Array, span: range
-) -> LayerWord | None:
-    item = raw.FPDFText_GetTextObject(text.raw, span.start)
+def _word(characters: Characters, span: range) -> LayerWord | None:
+    text, letters, boxes, _ = characters
+    if (first := next((at for at in span if letters[at]), None)) is None:
+        return None
+    item = characters.owner(first)
     if raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
         return None
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(text.raw, span.start, matrix)
+    matrix = characters.matrix(first)
     direction = math.atan2(matrix.b, matrix.a)
     own = boxes[span.start : span.stop]
     if abs(direction) < 0.01:
-        (left, bottom), (right, top) = own[:, :2].min(axis=0), own[:, 2:].max(axis=0)
+        lefts, bottoms, rights, tops = own.T.tolist()  # quicker than NumPy, for so few
+        left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
         quad = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
     else:
         quad = _turned_quad(
             own,
             direction,
-            raw.FPDFText_GetFontSize(text.raw, span.start) * math.hypot(matrix.c, matrix.d),
+            raw.FPDFText_GetFontSize(text, first) * math.hypot(matrix.c, matrix.d),
         )
     # PDFium gives a character beyond U+FFFF as two halves.
-    spelling = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
-    spelling_text = unicodedata.normalize("NFC", spelling.decode("utf-16", "replace"))
-    font = ctypes.cast(raw.FPDFTextObj_GetFont(item), ctypes.c_void_p).value or 0
-    return LayerWord(spelling_text.translate(LIGATURES), quad, font, span)
+    halves = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
+    spelt = unicodedata.normalize("NFC", halves.decode("utf-16", "replace")).translate(LIGATURES)
+    return LayerWord(spelt, quad, address(raw.FPDFTextObj_GetFont(item)), span)
 
 
 def _turned_quad(boxes: Array, direction: float, size: float) -> Quads:

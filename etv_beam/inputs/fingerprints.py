@@ -1,0 +1,17 @@
+"""Knows a document again, so that what was learnt from one page can serve the next."""
+
+from collections.abc import Hashable
+
+from etv_beam.inputs.sources import Content
+
+
+def fingerprint(content: Content) -> Hashable:
+    """Changes with the content, and keeps none of it alive."""
+    if isinstance(content, bytes):
+        return len(content), hash(content)
+    status = content.stat()
+    return content, status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def size_of(content: Content) -> int:
+    return len(content) if isinstance(content, bytes) else content.stat().st_size

@@ -1,0 +1,51 @@
+"""What decoders leave unsaid about a JPEG, and what cameras add to one."""
+
+import re
+
+import simplejpeg
+
+START, END = b"\xff\xd8", b"\xff\xd9"
+START_OF_SCAN = 0xDA
+MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
+"""One that starts a segment or ends the image. Coded data holds none."""
+METADATA = {*range(0xE1, 0xEE), 0xEF, 0xFE}
+"""Comments, and the application segments but JFIF's and Adobe's, which say what the colours are."""
+EXTRA_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
+NOT_DAMAGE = re.compile(
+    "tjDecompressHeader|Invalid SOS|JFIF revision|Adobe color|conversion|precision|JPEG process"
+)
+"""Reports of a header that is unusual, or that cameras get wrong to no harm."""
+
+
+def without_metadata(data: bytes) -> bytes:
+    """The same pixels, without EXIF, XMP, comments, or the previews and clips that may follow."""
+    parts, marker = [START], MARKER.search(data, max(data.find(START), 0))
+    while marker and marker[0] != END:
+        start, kind = marker.start(), marker[0][1]
+        end = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
+        marker = MARKER.search(data, end)
+        if kind == START_OF_SCAN:
+            end = marker.start() if marker else len(data)
+        if kind not in METADATA:
+            parts.append(data[start:end])
+    return b"".join([*parts, END])
+
+
+def check(data: bytes) -> bool:
+    """Raise if libjpeg reports corrupt data: Pillow and PDFium would fill the gap and go on.
+
+    Returns whether it could tell, which it cannot of a JPEG with an unusual header.
+    """
+    data = without_metadata(data)
+    try:
+        simplejpeg.decode_jpeg(data, "GRAY", min_height=1, min_width=1)  # at its smallest scale
+    except ValueError as error:
+        report = str(error)
+        if extra := EXTRA_BYTES.search(report):
+            padding = bytes(int(extra[1])) + bytes.fromhex(f"ff{extra[2]}")
+            if data.endswith(padding):  # some cameras fill their last block with zeros
+                return True
+        if NOT_DAMAGE.search(report):
+            return False
+        raise OSError(f"a JPEG image is corrupt or truncated ({report})") from None
+    return True

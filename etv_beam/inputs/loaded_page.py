@@ -1,0 +1,32 @@
+"""What loading a page gives."""
+
+from typing import NamedTuple
+
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.crops import Crop
+from etv_beam.records.page import Word
+
+
+class Sample(NamedTuple):
+    """A word as the layer spells it, and as the page draws it."""
+
+    text: str
+    crop: Crop
+
+
+class LayerFont(NamedTuple):
+    words: tuple[int, ...]
+    """Places in `LoadedPage.layer`."""
+    samples: tuple[Sample, ...]
+
+
+class LoadedPage(NamedTuple):
+    width: int
+    height: int
+    pixels: Pixels | None
+    """What is left to read. None when the layer holds all of the page's text."""
+    dpi: float | None
+    layer: tuple[Word, ...] = ()
+    """The visible words of a PDF's text layer."""
+    fonts: tuple[LayerFont, ...] = ()
+    """For checking that the layer says what the page shows."""

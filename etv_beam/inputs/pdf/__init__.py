@@ -1,0 +1,1 @@
+"""PDF files: their pages, their damage, and the text that they hold."""

@@ -1,0 +1,216 @@
+"""PDF files, through PDFium."""
+
+import ctypes
+import math
+import mmap
+import threading
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pikepdf
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels, Quads
+from etv_beam.inputs.fingerprints import fingerprint, size_of
+from etv_beam.inputs.pdf import damage
+from etv_beam.inputs.pdf.objects import PageObjects, entry, number, walk_pages
+from etv_beam.inputs.sources import Content, as_file
+from etv_beam.runtime.errors import UnsupportedFormatError
+
+DPI = 200
+MAX_RENDERED_PIXELS = 64_000_000
+"""A page larger than A0 is rendered at a lower DPI."""
+ICONS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FILEATTACHMENT, raw.FPDF_ANNOT_SOUND)
+"""Annotations that show as a small picture, which OCR would take for a letter."""
+ALL_BLACK = pdfium.PdfColorScheme(*[(0, 0, 0, 255)] * 4)
+DAMAGED = "the PDF is too damaged to open"
+# Finding a page walks the tree of all those before it, so a long file stays open for the next.
+MIN_KEPT_PAGES = 16
+MAX_KEPT_FILES = 4
+MAX_KEPT_BYTES = 32 * 2**20
+"""Of the pages that were read, as PDFium holds on to their streams."""
+
+# PDFium is not thread-safe, even across documents.
+_lock = threading.RLock()
+_kept: dict[Hashable, "PdfDocument"] = {}
+
+
+@contextmanager
+def open_pdf(content: Content) -> Iterator["PdfDocument"]:
+    key = fingerprint(content)
+    with _lock:
+        document = _kept.pop(key, None) or PdfDocument(content)
+        try:
+            yield document
+        finally:
+            read = size_of(content) * document.pages_opened / document.page_count
+            if document.page_count >= MIN_KEPT_PAGES and read < MAX_KEPT_BYTES:
+                _kept[key] = document
+            else:
+                document.close()
+            if len(_kept) > MAX_KEPT_FILES:
+                _kept.pop(next(iter(_kept))).close()
+
+
+class PdfDocument:
+    def __init__(self, content: Content) -> None:
+        with ExitStack() as files:
+            try:
+                self._pdf = files.enter_context(pdfium.PdfDocument(content))
+                self._objects = files.enter_context(
+                    pikepdf.open(as_file(content), inherit_page_attributes=False)
+                )
+            except pdfium.PdfiumError as error:
+                if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                    raise PermissionError("the PDF is encrypted and needs a password") from error
+                raise UnsupportedFormatError(DAMAGED) from error
+            except pikepdf.PdfError as error:
+                raise UnsupportedFormatError(DAMAGED) from error
+            _refuse_if_cut_short(content)
+            _refuse_if_only_a_cover(self._objects.Root)
+            self._pdf.init_forms()
+            self.close = files.pop_all().close
+        self.page_count, self.pages_opened = len(self._pdf), 0
+        self._walk = walk_pages(entry(self._objects.Root, "/Pages"))
+        self._walked: list[PageObjects] = []
+        self._sound: set[damage.ObjectId] = set()
+
+    def render(self, page: int) -> tuple[Pixels, float | None]:
+        self.check(page)
+        with self.open_page(page) as opened:
+            return opened.render(), opened.dpi
+
+    def check(self, page: int) -> None:
+        """Raise if any of what the page draws is damaged."""
+        damage.check_page(self._objects_of(page), self._sound)
+
+    @contextmanager
+    def open_page(self, page: int) -> Iterator["PdfPage"]:
+        self.pages_opened += 1
+        with closing(self._pdf[page - 1]) as handle:
+            yield PdfPage(handle, self._objects_of(page))
+
+    def _objects_of(self, page: int) -> PageObjects:
+        self._walked += islice(self._walk, max(page - len(self._walked), 0))
+        return self._walked[page - 1] if page <= len(self._walked) else PageObjects(None, None)
+
+
+def _refuse_if_cut_short(content: Content) -> None:
+    """What is left may open, and show an earlier version or pages that lack their fonts."""
+    with ExitStack() as files:
+        data: bytes | mmap.mmap
+        if isinstance(content, bytes):
+            data = content
+        else:
+            file = files.enter_context(content.open("rb"))
+            data = files.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        # Whole, it ends with the place of its index, which may be followed by anything but objects.
+        if (end := data.rfind(b"startxref")) >= 0 and data.find(b" 0 obj", end) >= 0:
+            raise UnsupportedFormatError("the PDF is cut short")
+
+
+def _refuse_if_only_a_cover(root: pikepdf.Object) -> None:
+    if entry(root, "/Collection") is not None and entry(root, "/Names", "/EmbeddedFiles"):
+        raise UnsupportedFormatError(
+            "the PDF is a portfolio, whose own page is only a cover: extract the files inside it"
+        )
+    form = entry(root, "/AcroForm")
+    if entry(form, "/XFA") is not None and entry(root, "/NeedsRendering"):
+        raise UnsupportedFormatError(
+            "the PDF is a dynamic XFA form, whose own page is only a notice:"
+            " print it to a PDF from Adobe Reader"
+        )
+
+
+class PdfPage:
+    """A page after its crop box, /Rotate and /UserUnit, measured in pixels at `dpi`."""
+
+    def __init__(self, handle: pdfium.PdfPage, objects: PageObjects) -> None:
+        self.handle, self.objects = handle, objects
+        width, height = handle.get_size()
+        unit = number(entry(objects.page, "/UserUnit"))  # which PDFium ignores
+        units_an_inch = 72 / unit if unit > 0 else 72
+        self._scale = min(DPI / units_an_inch, math.sqrt(MAX_RENDERED_PIXELS / (width * height)))
+        self.dpi = round(self._scale * units_an_inch, 1)
+        # A hair less, so that rounding error does not make a letter page 1701 pixels wide.
+        self._scale *= 1 - 1e-7
+        self.width, self.height = math.ceil(width * self._scale), math.ceil(height * self._scale)
+        for index in range(raw.FPDFPage_GetAnnotCount(handle)):
+            with self._annotation(index) as annotation:
+                if raw.FPDFAnnot_GetSubtype(annotation) in ICONS:
+                    raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+
+    @contextmanager
+    def without_annotations(self, indexes: list[int]) -> Iterator[None]:
+        """Leave some out of the renderings."""
+        with ExitStack() as restore:
+            for index in indexes:
+                annotation = restore.enter_context(self._annotation(index))
+                flags = raw.FPDFAnnot_GetFlags(annotation)
+                restore.callback(raw.FPDFAnnot_SetFlags, annotation, flags)
+                raw.FPDFAnnot_SetFlags(annotation, flags | raw.FPDF_ANNOT_FLAG_HIDDEN)
+            yield
+
+    @contextmanager
+    def _annotation(self, index: int) -> Iterator[object]:
+        annotation = raw.FPDFPage_GetAnnot(self.handle, index)
+        try:
+            yield annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+    def render(self, zoom: float = 1.0, grey: bool = False) -> Pixels:
+        return self._draw(zoom, grayscale=grey)
+
+    def coverage(self, zoom: float) -> Pixels:
+        """How much of each pixel the page's own content paints, whatever the text's colour."""
+        options = {"color_scheme": ALL_BLACK, "draw_annots": False, "may_draw_forms": False}
+        return ~self._draw(zoom, grayscale=True, **options)
+
+    def _draw(self, zoom: float, **options: object) -> Pixels:
+        # The buffer is Python's, so it outlives the bitmap.
+        with closing(
+            self.handle.render(self._scale * zoom, rev_byteorder=True, **options)
+        ) as bitmap:
+            return np.ascontiguousarray(bitmap.to_numpy())
+
+    def drawn_objects(self) -> Iterator[tuple[int, Any]]:
+        """The type and the handle of each, within forms too, in the order of drawing."""
+        handle = self.handle.raw
+        count = raw.FPDFPage_CountObjects(handle)
+        return _leaves(raw.FPDFPage_GetObject(handle, index) for index in range(count))
+
+    def quad_of(self, box: pikepdf.Rectangle) -> Quads:
+        return self.to_pixels(geometry.box_quads(box.llx, box.ury, box.urx, box.lly))
+
+    def to_pixels(self, points: Array) -> Array:
+        return geometry.transform(points, np.linalg.inv(self.to_points()))
+
+    def to_points(self) -> Array:
+        """The map from these pixels to the PDF's own coordinates."""
+        corners = []
+        for x, y in ((0, 0), (self.width, 0), (0, self.height)):
+            point = ctypes.c_double(), ctypes.c_double()
+            raw.FPDF_DeviceToPage(self.handle, 0, 0, self.width, self.height, 0, x, y, *point)
+            corners.append([coordinate.value for coordinate in point])
+        origin, right, bottom = np.array(corners)
+        matrix = geometry.affine(target=origin)
+        matrix[:2, 0], matrix[:2, 1] = (
+            (right - origin) / self.width,
+            (bottom - origin) / self.height,
+        )
+        return matrix
+
+
+def _leaves(items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    for item in items:
+        if (kind := raw.FPDFPageObj_GetType(item)) == raw.FPDF_PAGEOBJ_FORM:
+            count = raw.FPDFFormObj_CountObjects(item)
+            yield from _leaves([raw.FPDFFormObj_GetObject(item, index) for index in range(count)])
+        else:
+            yield kind, item
