@@ -68,14 +68,13 @@ def test_neither_is_the_wait_for_an_engine_or_its_loading():
             deadlines.check()
 
 
-def fill(mebibytes, allowed=0):
-    child.allow_memory(allowed * MIB)
-    held = np.ones(mebibytes * MIB, np.uint8)
-    time.sleep(0.5)
-    return held.size // MIB
-
-
 def test_a_checked_need_raises_the_memory_limit_for_that_work_alone():
+    def fill(mebibytes, allowed=0):
+        child.allow_memory(allowed * MIB)
+        held = np.ones(mebibytes * MIB, np.uint8)
+        time.sleep(0.5)
+        return held.size // MIB
+
     def limited(*arguments):
         return in_child(partial(child.within_memory, 10 * MIB, partial(fill, *arguments)))
 
@@ -148,3 +147,10 @@ def test_isolate_gives_the_same_records_and_keeps_the_models_out_of_this_process
 def test_isolate_keeps_the_memory_limit():
     with pytest.raises(DocumentError, match="page_memory"):
         list(Reader(isolate=True, page_memory=0.1).read(hostile.exhausting()))
+
+
+def test_a_text_layer_that_is_past_laying_out_fails_alone():
+    failures, reader = [], Reader(page_memory=0.1)
+    [page] = reader.read(hostile.piled(), pdf(typed("Hello")), on_failure=failures.append)
+    assert page.text == "Hello"
+    assert [failure.error for failure in failures] == ["PageMemoryError"]

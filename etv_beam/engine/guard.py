@@ -28,19 +28,24 @@ def guarded(step: str, origin: Origin, seconds: float) -> Iterator[None]:
         deadlines.check()
 
 
-def decode(
-    step: str, origin: Origin, content: Content, work: Callable[[Content], T], settings: Settings
+def confine(
+    step: str, origin: Origin, work: Callable[[], T], settings: Settings, more_memory: int = 0
 ) -> T:
-    """`work(content)`, in a child process with a memory limit. Every file is opened through this.
+    """The result of `work`, from a child process with a memory limit.
 
     `work` is pickled. The child imports its module, so that should be one that loads no model.
     """
-    size = len(content) if isinstance(content, bytes) else content.stat().st_size
-    allowance = settings.page_memory * GIB + COPIES_OF_A_FILE * size
+    allowance = settings.page_memory * GIB + more_memory
     # The error is named in the child, as some libraries' own errors cannot be pickled.
-    return in_child(
-        partial(child.within_memory, allowance, partial(attempt, origin, step, work, content))
-    )
+    return in_child(partial(child.within_memory, allowance, partial(attempt, origin, step, work)))
+
+
+def decode(
+    step: str, origin: Origin, content: Content, work: Callable[[Content], T], settings: Settings
+) -> T:
+    """`work(content)`, confined. Every file is opened through this."""
+    size = len(content) if isinstance(content, bytes) else content.stat().st_size
+    return confine(step, origin, partial(work, content), settings, COPIES_OF_A_FILE * size)
 
 
 def reopen(

@@ -62,7 +62,7 @@ class Settings:
     )
     page_memory: float = _option(
         2.0,
-        "GiB that opening a page may take, on top of what its file's size and its pixels explain",
+        "GiB that a page may take in a child, beyond what its file's size and its pixels explain",
         metavar="GIB",
         shapes_records=False,
     )

@@ -63,7 +63,12 @@ def recognize(page: PageImage, settings: Settings) -> PageImage:
 
 
 def find_structure(page: PageImage, settings: Settings) -> PageImage:
-    blocks, rotation = arrange(page.words, page.width, page.height)
+    work = partial(arrange, page.words, page.width, page.height)
+    # A text layer's words are the file's own, in any number and any heap. A child also lets
+    # typed pages, whose time goes mostly to Python, run side by side.
+    blocks, rotation = (
+        guard.confine(RECOGNIZE.name, page.origin, work, settings) if page.layer else work()
+    )
     return replace(page, blocks=blocks, rotation=rotation)
 
 

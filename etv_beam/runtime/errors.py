@@ -22,7 +22,7 @@ class LimitError(ValueError):
 
 class PageMemoryError(Exception):
     def __str__(self) -> str:
-        return "opening the page took more memory than its limit, page_memory"
+        return "the page took more memory than its limit, page_memory"
 
 
 class EngineCrashError(Exception):
@@ -78,7 +78,7 @@ def as_document_error(origin: Origin, stage: str) -> Iterator[None]:
         raise DocumentError(failure) from error
 
 
-def attempt(origin: Origin, stage: str, work: Callable[..., T], *arguments: object) -> T:
+def attempt(origin: Origin, stage: str, work: Callable[[], T]) -> T:
     """`as_document_error` around one call, in a form that can be pickled."""
     with as_document_error(origin, stage):
-        return work(*arguments)
+        return work()
