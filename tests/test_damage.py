@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import random
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -20,7 +21,17 @@ from tests.drawing import NOTE, draw, edited, encode, pdf, scanned, text_of, typ
 SCAN = draw(NOTE)
 JPEG = encode(SCAN, "JPEG")
 FAX = group4.encode(SCAN.point(lambda shade: 255 * (shade < 128), "1"))
+JBIG2 = b"".join(
+    struct.pack(">IBBBI", number, kind, 0, 1, len(body)) + body
+    for number, (kind, body) in enumerate(
+        [
+            (48, struct.pack(">4IBH", *SCAN.size, 0, 0, 0, 0)),  # the page
+            (38, struct.pack(">4IBB", *SCAN.size, 0, 0, 0, 1) + FAX),  # a region in fax codes
+        ]
+    )
+)
 CODINGS = {
+    "JBIG2": (JBIG2, {"Filter": pikepdf.Name.JBIG2Decode, "BitsPerComponent": 1}),
     "JPEG": (JPEG, {"Filter": pikepdf.Name.DCTDecode}),
     "JPEG 2000": (encode(SCAN, "JPEG2000"), {"Filter": pikepdf.Name.JPXDecode}),
     "Flate": (zlib.compress(SCAN.tobytes()), {"Filter": pikepdf.Name.FlateDecode}),
@@ -52,6 +63,10 @@ def garbled(data):
 
 def headless(data):
     return bytes(200) + data[200:]
+
+
+UNNOTICED = [("fax", garbled), ("JBIG2", garbled), ("JBIG2", zeroed)]
+"""These codings have no checksum, and most bytes are the code of something."""
 
 
 def saved_as_is(data, change):
@@ -86,7 +101,7 @@ def with_content(data, **entries):
         (coding, damage)
         for coding in CODINGS
         for damage in (cut, zeroed, garbled, headless)
-        if (coding, damage) != ("fax", garbled)  # most bytes are fax codes of something
+        if (coding, damage) not in UNNOTICED
     ],
 )
 def test_a_damaged_image_fails_its_page_alone(reader, coding, damage):

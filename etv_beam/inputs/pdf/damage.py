@@ -9,7 +9,7 @@ import pikepdf
 import pypdfium2 as pdfium
 from pikepdf import Array, Dictionary, Name, Pdf, Stream
 
-from etv_beam.inputs import group4, jpeg, jpeg2000, limits
+from etv_beam.inputs import group4, jbig2, jpeg, jpeg2000, limits
 from etv_beam.inputs.pdf.objects import PageObjects, entry, listed, number, shown_alone
 
 ObjectId: TypeAlias = tuple[int, int]
@@ -106,6 +106,7 @@ def _check_image(image: Stream) -> None:
         case "/JPXDecode":
             jpeg2000.check(_before_filter(image, last))
         case "/JBIG2Decode":
+            jbig2.check(_before_filter(image, last))
             _check_with_pdfium(image)
         case "/CCITTFaxDecode" | "/CCF":
             settings = [None, *listed(image.get("/DecodeParms"))][-1]
@@ -137,7 +138,7 @@ def _check_with_pdfium(image: Stream) -> None:
     with shown_alone([(image, pikepdf.Rectangle(0, 0, 1, 1))]) as document:
         try:
             for item in document[0].get_objects():
-                item.get_bitmap().close()
+                item.get_bitmap()
         except pdfium.PdfiumError:
             raise OSError("an image of the page is corrupt or truncated") from None
 
