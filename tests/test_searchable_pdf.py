@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import os
 import re
 import subprocess
 
@@ -92,6 +93,11 @@ def test_a_searchable_pdf_holds_any_script_and_notes_a_missing_page():
     assert re.findall(r"\w+", pdftotext(data)) == ["Größe", "Привет", "漢字", "שלום"]
     with pikepdf.open(io.BytesIO(data)) as opened:
         assert str(opened.pages[1].Annots[0].Contents) == "Page 2 could not be read"
+
+
+def test_a_pdf_whose_name_is_not_utf_8(reader, tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9.pdf")).write_bytes(pdf(scanned(NOTE)))
+    assert pdftotext(searchable(reader, path)).split() == NOTE.split()
 
 
 def signed(data):

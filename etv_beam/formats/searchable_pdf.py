@@ -1,6 +1,5 @@
 """The original pages, as they look, under an invisible layer of the words that OCR read."""
 
-import io
 import shutil
 import tempfile
 import zlib
@@ -20,11 +19,13 @@ from etv_beam.formats.pdf.old_layer import remove_old_layer
 from etv_beam.formats.pdf.signatures import is_signed, signature_quads
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array
+from etv_beam.inputs.content import open_binary
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.images import ImageDocument
 from etv_beam.inputs.pdf.document import PdfPage, open_pdf
 from etv_beam.inputs.pdf.loading import typed_words
-from etv_beam.inputs.sources import Content, as_file
+from etv_beam.inputs.pdf.objects import open_objects
+from etv_beam.inputs.sources import Content
 from etv_beam.records.page import Page, Word, words_of
 
 MIN_LIKENESS = 0.5
@@ -38,13 +39,13 @@ def write(document: Document, original: Content, file: IO[bytes]) -> None:
         if isinstance(opened, ImageDocument):
             _write_from_images(document, opened, original, file)
             return
-    with Pdf.open(as_file(original)) as pdf:
+    with open_objects(original) as pdf:
         if _add_to_pdf(document, pdf, original):
             if "/Perms" in pdf.Root:  # Adobe Reader's extra rights hold for the old bytes alone
                 del pdf.Root.Perms
             pdf.save(cast(BinaryIO, file), encryption=pdf.is_encrypted)
             return
-    with io.BytesIO(original) if isinstance(original, bytes) else original.open("rb") as source:
+    with open_binary(original) as source:
         shutil.copyfileobj(source, file)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PIL import UnidentifiedImageError
 
 from etv_beam.inputs import kinds, limits
+from etv_beam.inputs.content import open_binary
 from etv_beam.inputs.images import ImageDocument
 from etv_beam.inputs.sources import Content, Source
 from etv_beam.runtime.errors import DocumentError, UnsupportedFormatError
@@ -58,7 +59,5 @@ def _refuse_unless_pdf(start: bytes) -> None:
 
 
 def _start_of(content: Content) -> bytes:
-    if isinstance(content, bytes):
-        return content[:START_BYTES]
-    with content.open("rb") as file:
+    with open_binary(content) as file:
         return file.read(START_BYTES)

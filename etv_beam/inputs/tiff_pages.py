@@ -1,6 +1,5 @@
 """Goes straight to a TIFF's pages. Walking their chain for each would take quadratic time."""
 
-import io
 from collections.abc import Hashable
 from functools import lru_cache
 from itertools import count
@@ -10,7 +9,7 @@ from PIL import ExifTags
 from PIL.TiffImagePlugin import TiffImageFile
 
 from etv_beam.inputs import limits
-from etv_beam.inputs.fingerprints import fingerprint
+from etv_beam.inputs.content import fingerprint, open_binary
 from etv_beam.inputs.sources import Content
 
 THUMBNAIL_FLAG = 1
@@ -27,8 +26,7 @@ def page_offsets(image: TiffImageFile, content: Content) -> list[int | None]:
 
 
 def open_page(content: Content, offset: int) -> TiffImageFile:
-    file = io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
-    return TiffImageFile(cast(IO[bytes], _StartingAt(file, offset)))
+    return TiffImageFile(cast(IO[bytes], _StartingAt(open_binary(content), offset)))
 
 
 class _StartingAt:

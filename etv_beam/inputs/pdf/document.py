@@ -16,10 +16,10 @@ import pypdfium2.raw as raw
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
-from etv_beam.inputs.fingerprints import fingerprint, size_of
+from etv_beam.inputs.content import fingerprint, size_of
 from etv_beam.inputs.pdf import damage
-from etv_beam.inputs.pdf.objects import PageObjects, entry, number, walk_pages
-from etv_beam.inputs.sources import Content, as_file
+from etv_beam.inputs.pdf.objects import PageObjects, entry, number, open_objects, walk_pages
+from etv_beam.inputs.sources import Content
 from etv_beam.runtime.errors import UnsupportedFormatError
 
 DPI = 200
@@ -63,7 +63,7 @@ class PdfDocument:
             try:
                 self._pdf = files.enter_context(pdfium.PdfDocument(content))
                 self._objects = files.enter_context(
-                    pikepdf.open(as_file(content), inherit_page_attributes=False)
+                    open_objects(content, inherit_page_attributes=False)
                 )
             except pdfium.PdfiumError as error:
                 if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):

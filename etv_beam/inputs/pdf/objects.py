@@ -9,6 +9,9 @@ import pikepdf
 import pypdfium2 as pdfium
 from pikepdf import Array, Dictionary, Name, Pdf, Rectangle, Stream
 
+from etv_beam.inputs.content import open_binary
+from etv_beam.inputs.sources import Content
+
 MAX_DEPTH = 64
 """Of a tree of pages or of fields, which a damaged file may close into a loop."""
 
@@ -18,6 +21,16 @@ class PageObjects(NamedTuple):
     """Its dictionary, unless that is damaged."""
     resources: Any
     """Its own, or those that it inherits."""
+
+
+@contextmanager
+def open_objects(content: Content, inherit_page_attributes: bool = True) -> Iterator[Pdf]:
+    # Not by its name, which pikepdf refuses unless it is UTF-8.
+    with (
+        open_binary(content) as file,
+        Pdf.open(file, inherit_page_attributes=inherit_page_attributes) as pdf,
+    ):
+        yield pdf
 
 
 def walk_pages(node: Any, resources: Any = None, depth: int = 0) -> Iterator[PageObjects]:

@@ -1,8 +1,14 @@
-"""Knows a document again, so that what was learnt from one page can serve the next."""
+"""A document's content, alike whether it is a file or bytes."""
 
+import io
 from collections.abc import Hashable
+from typing import BinaryIO
 
 from etv_beam.inputs.sources import Content
+
+
+def open_binary(content: Content) -> BinaryIO:
+    return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
 
 
 def fingerprint(content: Content) -> Hashable:
