@@ -13,6 +13,7 @@ from etv_beam.pipelines.commands.evaluate import stored_pages
 
 OURS = {
     "etv-beam": [],
+    "etv-beam-tesseract": ["--recognizer=tesseract"],
     "etv-beam-ppocr": ["--recognizer=ppocr"],
     "etv-beam-0.75": ["--scale=0.75"],
     "etv-beam-1.4": ["--scale=1.4"],
@@ -24,6 +25,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--systems", nargs="+", choices=[*OURS, *PEERS], default=[*OURS, *PEERS])
     parser.add_argument("--every", type=int, default=1, help="take every nth image")
+    parser.add_argument("--lang", help="told to Tesseract alone, and to no other system")
     arguments = parser.parse_args()
     images = load_folder(arguments.data)[:: arguments.every]
     with tempfile.TemporaryDirectory() as work:
@@ -36,6 +38,7 @@ def main() -> None:
                 command = [*ETV_BEAM, "extract", inputs, "--output", output, *OURS[name]]
             else:
                 command = [sys.executable, "-m", "benchmarks.peers", name, inputs, output]
+                command += [arguments.lang] if name == "tesseract" and arguments.lang else []
             cost = measure(command, cores=1)
             each = cost.cpu_seconds / len(images)
             scores = score_pages(stored_pages(output, images), images)

@@ -15,13 +15,11 @@ from PIL import Image
 from etv_beam.evaluation.scores import fold
 from etv_beam.imaging import geometry
 from etv_beam.imaging.crops import Crop
-from etv_beam.recognition.ppocr import PpOcr
+from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.recognizer import mean_confidence
-from etv_beam.recognition.tesseract import Tesseract
 
 BANDS = (0, 0.2, 0.4, 0.6, 0.8, 0.9)
-# Only plain `eng` brings our model in.
-RECOGNIZERS = {"ours": Tesseract(), "stock": Tesseract("eng+eng"), "ppocr": PpOcr()}
+RECOGNIZERS = {n: choose_recognizer(n, "eng") for n in ("auto", "tesseract", "stock", "ppocr")}
 
 
 def main(images: Path, labels: Path, corners: Path | None = None) -> None:

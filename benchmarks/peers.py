@@ -1,4 +1,4 @@
-"""Other ways to read a folder, each written as our records: `peers NAME FOLDER OUTPUT`."""
+"""Other ways to read a folder, each written as our records: `peers NAME FOLDER OUTPUT [LANG]`."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -38,13 +38,13 @@ def rapidocr() -> Peer:
     return read
 
 
-def tesseract() -> Peer:
+def tesseract(lang: str = "eng") -> Peer:
     """Tesseract alone, with its own page layout analysis, in process."""
     from tesserocr import RIL, PyTessBaseAPI, iterate_level
 
     from etv_beam.recognition.languages import tessdata
 
-    api = PyTessBaseAPI(f"{tessdata()}/")
+    api = PyTessBaseAPI(f"{tessdata()}/", lang)
 
     def read(path: Path) -> Iterator[Word]:
         api.SetImageFile(str(path))
@@ -76,7 +76,7 @@ def textbook() -> Peer:
 PEERS = {peer.__name__: peer for peer in (reader, rapidocr, tesseract, textbook)}
 
 if __name__ == "__main__":
-    read, folder, output = PEERS[sys.argv[1]](), Path(sys.argv[2]), Path(sys.argv[3])
+    read, folder, output = PEERS[sys.argv[1]](*sys.argv[4:]), Path(sys.argv[2]), Path(sys.argv[3])
     output.mkdir()
     with (output / "pages.jsonl").open("w") as file:
         for path in sorted(folder.iterdir()):

@@ -104,7 +104,9 @@ def test_resume_refuses_to_mix_runs(folder, note, out, capsys):
     os.utime(folder / "a" / "same.pdf")
     assert command("extract", folder, "--output", out, "--resume") == 2
     errors = capsys.readouterr().err
-    assert all(cause in errors for cause in ("first run's inputs", "lang was 'eng'", "has changed"))
+    assert all(
+        cause in errors for cause in ("first run's inputs", "lang was 'auto'", "has changed")
+    )
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["killed", "interrupted"])

@@ -13,8 +13,10 @@ from etv_beam.datasets.folders import LabelledImage, load_folder
 from etv_beam.datasets.labels import Label
 from etv_beam.detection.network import build_east, load_east, widths_of
 from etv_beam.imaging import geometry
-from etv_beam.imaging.crops import Crop
-from etv_beam.recognition.tesseract import RAW_LINE, Model, Tesseract
+from etv_beam.imaging.crops import Crop, network_input
+from etv_beam.recognition.lstm import Network
+from etv_beam.recognition.tesseract import RAW_LINE, Model, Tesserocr
+from etv_beam.text.alphabet import spell
 from etv_beam.training import fused
 from etv_beam.training.augmentation import mirror
 from etv_beam.training.detector.equalising import equalise
@@ -23,9 +25,7 @@ from etv_beam.training.detector.pruning import prune
 from etv_beam.training.muon import RelativeMuon
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.recognizer import loss
-from etv_beam.training.recognizer.batches import network_input
 from etv_beam.training.recognizer.dictionary import vocabulary
-from etv_beam.training.recognizer.network import build_recognizer
 from etv_beam.training.recognizer.teacher import with_teacher_labels
 from etv_beam.training.sample import Sample
 from etv_beam.training.synthetic.lettering import Lettering
@@ -209,17 +209,20 @@ def test_train_on_jax_without_tensorflow_then_export_and_read(data, note, tmp_pa
     assert text_of(Reader(weights=tmp_path / "weights" / "east.int8.tflite"), note) == NOTE
 
 
-def test_tesseract_reads_what_the_keras_recognizer_does(lettering, tmp_path):
+def test_litert_and_tesseract_read_what_the_keras_recognizer_does(lettering, tmp_path):
     assert command("export", RECOGNIZER_KERAS_FILE, "--output", tmp_path) == 0
-    rng, model = np.random.default_rng(0), build_recognizer()
-    model.load_weights(RECOGNIZER_KERAS_FILE)
+    rng = np.random.default_rng(0)
+    model = keras.saving.load_model(tmp_path / RECOGNIZER_KERAS_FILE.name)
     lines = [synthetic_line(rng, lettering, is_print=True) for _ in range(40)]
-    strips = [Crop(line.pixels, line.quad).with_context() for line in lines]
-    in_keras = [
-        loss.decode(model.predict_on_batch(network_input(s)[None])["letters"][0]) for s in strips
-    ]
-    results = Tesseract().read_strips(strips, Model(tmp_path, "etv", RAW_LINE))
+    strips = [Crop(line.pixels, line.quad, is_print=True).with_context() for line in lines]
+    strips = [strip[:, : strip.shape[1] // 4 * 4] for strip in strips]
+    logits = [model(network_input(strip)[None])["letters"][0].numpy() for strip in strips]
+    in_keras = [" ".join(loss.decode(line).split()) for line in logits]
+    chances = Network(str(tmp_path / "recognizer.int8.tflite"))(strips)
+    for line, ours in zip(logits, chances, strict=True):
+        assert np.abs(keras.ops.softmax(line) - ours).sum(axis=1).mean() < 0.03
+    results = Tesserocr().read(strips, Model(tmp_path, "etv", RAW_LINE))
     in_tesseract = [" ".join(reading.text for reading in readings) for readings in results]
-    # The two pad with different noise, and one of them rounds to int8.
+    # Tesseract pads with noise, rounds to int8 and has a dictionary.
     assert np.mean(np.equal(in_keras, in_tesseract)) >= 0.85
-    assert np.mean(np.equal(in_tesseract, [line.text for line in lines])) >= 0.6
+    assert np.mean(np.equal(in_tesseract, [spell(line.text) for line in lines])) >= 0.6

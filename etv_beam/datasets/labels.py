@@ -36,6 +36,12 @@ def read_quads(path: Path) -> list[Label]:
     return _parse_lines(path, parse, "x1,y1,x2,y2,x3,y3,x4,y4,text")
 
 
+def label_line(quad: Quads, text: str) -> str:
+    """What `read_quads` reads."""
+    corners = ",".join(f"{value:.1f}" for value in quad.flat)
+    return '{},"{}"\n'.format(corners, text.replace('"', '""'))
+
+
 def read_polygons(path: Path) -> list[Label]:
     """Total-Text: any number of points, along the top and back along the bottom, then the text."""
 

@@ -22,7 +22,8 @@ def split_line(pixels: Pixels, line: Label) -> list[Label]:
     left, top = np.maximum(line.quad.min(axis=0), 0).astype(int)
     right, bottom = line.quad.max(axis=0).astype(int)
     trim = (bottom - top) // 8
-    strip = pixels[top + trim : bottom - trim, left:right, 1]
+    strip = pixels[top + trim : bottom - trim, left:right]
+    strip = strip if strip.ndim == 2 else strip[..., 1]
     if not strip.size:
         return unclear
     _, ink = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)

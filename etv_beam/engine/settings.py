@@ -39,7 +39,9 @@ def _option(default: object, meaning: str, **more: Any) -> Any:
 class Settings:
     """Checked when it is made. It holds no model, so it is cheap to pickle and to share."""
 
-    lang: str = _option("eng", "Tesseract's languages, such as eng+deu")
+    lang: str = _option(
+        "auto", "auto finds each line's script; or languages, such as eng+deu or de"
+    )
     recognizer: str | Recognizer = _option(
         "tesseract", "what reads the words; none gives the boxes alone", choices=choice.NAMES
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from etv_beam.inputs.loading import load_page, render_page
 from etv_beam.recognition.transcription import transcribe
 from etv_beam.records.page import Page, Word
 from etv_beam.structure.blocks import arrange
+from etv_beam.text.scripts import count_scripts
 
 T = TypeVar("T")
 Stage: TypeAlias = Callable[[PageImage, Settings], PageImage]
@@ -55,11 +57,11 @@ def suppress(page: PageImage, settings: Settings) -> PageImage:
 
 
 def recognize(page: PageImage, settings: Settings) -> PageImage:
-    words = list(page.layer)
-    if page.pixels is not None:
-        boxes = _not_in_layer(page.boxes, page.layer)
-        words += transcribe(page.pixels, boxes, settings.chosen_recognizer, _is_on_paper(page))
-    return replace(page, words=words)
+    if page.pixels is None:
+        return replace(page, words=page.layer)
+    boxes, recognizer = _not_in_layer(page.boxes, page.layer), settings.chosen_recognizer
+    words, unread = transcribe(page.pixels, boxes, recognizer, _is_on_paper(page), page.layer)
+    return replace(page, words=[*page.layer, *words], unread_scripts=unread)
 
 
 def find_structure(page: PageImage, settings: Settings) -> PageImage:
@@ -73,17 +75,22 @@ def find_structure(page: PageImage, settings: Settings) -> PageImage:
 
 
 def assemble(page: PageImage, settings: Settings) -> PageImage:
+    text = "\n\n".join(block.text for block in page.blocks if block.text)
+    scripts = [*(name for name, _ in count_scripts(text).most_common()), *page.unread_scripts]
+    confidences = [word.confidence for word in page.words]
     record = Page(
         source=page.origin.source,
         page=page.origin.page or 1,
         width=page.width,
         height=page.height,
-        text="\n\n".join(block.text for block in page.blocks if block.text),
+        text=text,
         blocks=page.blocks,
         page_count=page.origin.page_count,
         rotation=page.rotation,
         dpi=page.dpi,
         key=page.origin.key,
+        confidence=round(fmean(confidences), 3) if confidences else None,
+        scripts=list(dict.fromkeys(scripts)),
     )
     return replace(page, record=record)
 

@@ -31,6 +31,8 @@ class PageImage:
     """Where the detector found words."""
     words: Sequence[Word] = field(default=(), repr=False)
     """The layer's and the recogniser's together."""
+    unread_scripts: Sequence[str] = ()
+    """Of words that were left without text."""
     blocks: Sequence[Block] = field(default=(), repr=False)
     rotation: float = 0.0
     record: Page | None = field(default=None, repr=False)

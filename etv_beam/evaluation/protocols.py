@@ -7,12 +7,20 @@ from itertools import compress
 import numpy as np
 
 from etv_beam.datasets.folders import LabelledImage
-from etv_beam.evaluation.scores import Tally, agreement, score_boxes, score_words
+from etv_beam.evaluation.scores import (
+    MAX_SHARE_IN_IGNORED,
+    Tally,
+    agreement,
+    score_boxes,
+    score_figures,
+    score_words,
+)
 from etv_beam.imaging import geometry
 from etv_beam.imaging.runs import chain, outline
 from etv_beam.records.page import Page, words_of
 
 MAX_GAP_IN_LINE = 1.5
+SURE = 0.95
 
 
 def score_pages(pages: Iterable[Page | None], truths: Iterable[LabelledImage]) -> dict[str, Tally]:
@@ -42,8 +50,12 @@ def _score_page(page: Page | None, truth: LabelledImage) -> dict[str, Tally]:
             "boxes": score_boxes(quads, expected, ignored),
             "end to end": score_boxes(quads[is_read], expected, ignored, agrees),
         }
-    counted = list(compress(texts, geometry.covered_share(quads, expected[ignored]) <= 0.5))
+    is_counted = geometry.covered_share(quads, expected[ignored]) <= MAX_SHARE_IN_IGNORED
+    counted = list(compress(texts, is_counted))
+    sure = [word.text for word in compress(words, is_counted) if word.confidence >= SURE]
     wanted = [label.text for label in truth.labels if not label.ignored]
     scores["words"] = score_words(counted, wanted)
     scores["words, exact"] = score_words(counted, wanted, exact=True)
+    scores["figures"] = score_figures(counted, wanted)
+    scores["figures, sure"] = score_figures(sure, wanted)
     return scores

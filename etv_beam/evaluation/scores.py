@@ -1,5 +1,7 @@
 """Precision, recall and F: on ICDAR2015's protocol for located words, and for bags of words."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,9 +10,12 @@ import numpy as np
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
+from etv_beam.text.direction import split_words
 
 MIN_IOU = 0.5
 MAX_SHARE_IN_IGNORED = 0.5
+FIGURE = re.compile(r"(?<![\w.,])[-+]?\.?\d++(?:[.,:/']\d++)*+(?![A-Za-z])")
+PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
 
 
 @dataclass(frozen=True)
@@ -76,16 +81,36 @@ def agreement(found: Sequence[str], expected: Sequence[str]) -> Array:
 
 
 def score_words(found: Iterable[str], expected: Iterable[str], exact: bool = False) -> Tally:
-    """Compare two texts as bags of words. `exact` also counts case and punctuation."""
+    """Compare two texts as bags of words. `exact` also counts case and punctuation.
+
+    In Chinese and Japanese, which have no spaces, each character counts as a word.
+    """
 
     def bag(texts: Iterable[str]) -> Counter[str]:
-        words = (word if exact else fold(word) for text in texts for word in text.split())
-        return Counter(filter(None, words))
+        words = (word for text in texts for word in split_words(text))
+        return Counter(filter(None, map(_plain if exact else fold, words)))
 
-    ours, theirs = bag(found), bag(expected)
-    return Tally((ours & theirs).total(), ours.total(), theirs.total())
+    return _compare(bag(found), bag(expected))
+
+
+def score_figures(found: Iterable[str], expected: Iterable[str]) -> Tally:
+    """Compare the numbers in two texts, each exact with its sign and separators."""
+    return _compare(*(Counter(f for t in texts for f in figures(t)) for texts in (found, expected)))
+
+
+def figures(text: str) -> list[str]:
+    return FIGURE.findall(_plain(text))
 
 
 def fold(text: str) -> str:
-    """Letters and digits alone, without case."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    """Letters with their accents and vowel signs, and digits, without case."""
+    return "".join(c for c in _plain(text).casefold() if unicodedata.category(c)[0] in "LMN")
+
+
+def _plain(text: str) -> str:
+    """Labels are typed, and seldom tell a printer's quotes and dashes from the plain ones."""
+    return unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS)
+
+
+def _compare(found: Counter[str], expected: Counter[str]) -> Tally:
+    return Tally((found & expected).total(), found.total(), expected.total())

@@ -1,19 +1,25 @@
 """Level strips of text, cut from a page's full-resolution pixels."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
 
 from etv_beam.imaging import geometry
-from etv_beam.imaging.arrays import Pixels, Quads
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.ink import border_shade, grey
 
 MAX_WIDTH = 8000
 CONTEXT_HEIGHT = 48
-USUAL_ASPECT = 3.0
+CONTEXT_STRIDE = 4
+"""Our recogniser has a step for so many columns of its strip."""
+USUAL_ASPECT, WIDENING, MAX_WIDENING = 3.0, 0.35, 1.25
 SHARP_HEIGHT, SQUEEZE = 22, 0.82
-"""Tesseract's time follows a strip's width, and print this high stays legible when narrowed."""
+"""Time follows a strip's width, and print this high stays legible when narrowed."""
+# Margins, in text heights.
+CONTEXT_SIDES, PRINT_ENDS, SCENE_ENDS, PART_ENDS = 0.27, 0.35, 0.25, 0.2
+
+Span: TypeAlias = tuple[float, float]
 
 
 class Crop(NamedTuple):
@@ -47,9 +53,30 @@ class Crop(NamedTuple):
         # A word seen from the side is widened, so that its letters stay apart.
         width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
         least = SQUEEZE if self.is_print and height > SHARP_HEIGHT else 1.0
-        stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** 0.35, least), 1.25)
-        ends = 0.35 if self.is_print else 0.25  # a line's last full stop may lie past its box
-        return dark_on_light(self.cut(CONTEXT_HEIGHT, ends=ends, sides=0.27, stretch=stretch))
+        stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** WIDENING, least), MAX_WIDENING)
+        return dark_on_light(self.cut(CONTEXT_HEIGHT, self.context_ends, CONTEXT_SIDES, stretch))
+
+    @property
+    def context_ends(self) -> float:
+        return PRINT_ENDS if self.is_print else SCENE_ENDS
+
+    def along(self, span: Span, ends: float) -> Span:
+        """From shares of a strip that was cut with these margins, to shares of the quad."""
+        margin = (
+            ends
+            * max(float(geometry.heights(self.quad)), 1)
+            / max(float(geometry.widths(self.quad)), 1)
+        )
+        return span[0] * (1 + 2 * margin) - margin, span[1] * (1 + 2 * margin) - margin
+
+    def part(self, span: Span) -> "Crop":
+        """Around the word whose first and last letters are at these shares of the quad."""
+        (start, end), reach = span, self.along((0, 1), PART_ENDS)[0]
+        top, bottom = (
+            a + np.outer((start + reach, end - reach), b - a)
+            for a, b in self.quad[[[0, 1], [3, 2]]]
+        )
+        return self._replace(quad=np.concatenate([top, bottom[::-1]]))
 
 
 def dark_on_light(strip: Pixels) -> Pixels:
@@ -58,3 +85,15 @@ def dark_on_light(strip: Pixels) -> Pixels:
     if border_shade(shades) < shades.mean():
         shades = 255 - shades
     return cv2.normalize(shades, np.empty(0), 0, 255, cv2.NORM_MINMAX)
+
+
+def network_input(line: Pixels) -> Array:
+    """Tesseract's scaling: black and white are read off the dips and peaks of the middle row."""
+    row = line[len(line) // 2].astype(int)
+    rise, fall = row[1:-1] - row[:-2], row[1:-1] - row[2:]
+    is_turn = (rise * fall >= 0) & (rise + fall != 0)
+    dips, peaks = (np.sort(row[1:-1][is_turn & (sign * (rise + fall) > 0)]) for sign in (-1, 1))
+    black = dips[len(dips) // 4] if len(dips) else 0
+    white = peaks[len(peaks) * 3 // 4] if len(peaks) else 255
+    scaled = (line.astype(np.float32) - int(black)) * (2 / max(int(white - black), 2)) - 1
+    return np.asarray(np.clip(scaled, -1, 1)[..., None])

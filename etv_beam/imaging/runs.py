@@ -11,6 +11,8 @@ MAX_HEIGHT_RATIO = 1.9
 MAX_RISE = 0.45
 """Between two neighbours' centres, in heights."""
 MAX_BEND = math.radians(20)
+RUNS_FOR_ANGLE = 25
+MIN_FITTED_WORDS, MIN_FITTED_LENGTH = 4, 8
 
 
 def chain(quads: Quads, max_gap: float) -> list[Array]:
@@ -52,7 +54,10 @@ def direction(quads: Quads) -> float:
     """A run's reading direction: from the line through its words, where that is long enough."""
     angle = geometry.mean_angle(geometry.angles(quads), geometry.widths(quads) ** 2)
     along, across = geometry.rotate(quads.mean(axis=1), -angle).T
-    if len(quads) > 3 and np.ptp(along) > 8 * geometry.heights(quads).mean():
+    if (
+        len(quads) >= MIN_FITTED_WORDS
+        and np.ptp(along) > MIN_FITTED_LENGTH * geometry.heights(quads).mean()
+    ):
         along = along - along.mean()
         angle += math.atan(along @ across / (along @ along))
     return angle
@@ -61,3 +66,13 @@ def direction(quads: Quads) -> float:
 def outline(quads: Quads) -> Quads:
     """The rectangle around a run."""
     return quads[0] if len(quads) == 1 else geometry.enclose(quads, direction(quads))
+
+
+def main_angle(quads: Quads, runs: list[Array]) -> float:
+    """The median over the longest runs, whose directions are the most exact."""
+    widths = np.maximum(geometry.widths(quads), 1)
+    longest = sorted(runs, key=lambda run: -widths[run].sum())[:RUNS_FOR_ANGLE]
+    angles = np.array([direction(quads[run]) for run in longest])
+    lengths = np.array([widths[run].sum() for run in longest])
+    offsets = np.angle(np.exp(1j * (angles - angles[0])))
+    return float(angles[0] + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))

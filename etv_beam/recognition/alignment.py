@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from etv_beam.text.direction import printed_length
+
 MAX_GROUP = 4
 # In letter widths.
 GROUPING_COST = 1.0
 UNREAD_BOX_COST = 1.5
+UNBOXED_WORD_COST, UNBOXED_MARK_COST = 1.5, 0.3
+LENIENCY = 0.3
+"""The power of its length by which a long word may misfit more."""
 
 
 def align(texts: Sequence[str], widths: Sequence[float]) -> list[tuple[range, range]]:
@@ -17,14 +22,19 @@ def align(texts: Sequence[str], widths: Sequence[float]) -> list[tuple[range, ra
     """
     if len(texts) == len(widths):
         return [(range(at, at + 1),) * 2 for at in range(len(texts))]
-    letters, pixels = [0, *accumulate(map(len, texts))], [0, *accumulate(widths)]
+    letters, pixels = [0, *accumulate(map(printed_length, texts))], [0, *accumulate(widths)]
     pitch = max(pixels[-1], 1) / max(letters[-1], 1)
     # Scripts without spaces may put many words in one box.
     most_words = max(MAX_GROUP, 2 * math.ceil(len(texts) / max(len(widths), 1)))
 
     def moves(word: int, box: int) -> Iterator[tuple[float, int, int]]:
         if word < len(texts):
-            yield len(texts[word]) * (1.5 if texts[word].isalnum() else 0.3), word + 1, box
+            yield (
+                len(texts[word])
+                * (UNBOXED_WORD_COST if texts[word].isalnum() else UNBOXED_MARK_COST),
+                word + 1,
+                box,
+            )
         if box < len(widths):
             yield UNREAD_BOX_COST + widths[box] / pitch, word, box + 1
         groups = [(n, 1) for n in range(1, most_words + 1)] + [
@@ -33,7 +43,9 @@ def align(texts: Sequence[str], widths: Sequence[float]) -> list[tuple[range, ra
         for words, boxes in groups:
             if word + words <= len(texts) and box + boxes <= len(widths):
                 length = letters[word + words] - letters[word] + (words - 1) / 2
-                misfit = abs((pixels[box + boxes] - pixels[box]) / pitch - length) / length**0.3
+                misfit = (
+                    abs((pixels[box + boxes] - pixels[box]) / pitch - length) / length**LENIENCY
+                )
                 yield misfit + GROUPING_COST * (words + boxes - 2), word + words, box + boxes
 
     best = {(len(texts), len(widths)): (0.0, 0, 0)}

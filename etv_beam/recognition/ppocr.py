@@ -15,16 +15,29 @@ from etv_beam.recognition.recognizer import Reading
 from etv_beam.runtime import deadlines
 from etv_beam.runtime.errors import SetupError
 from etv_beam.runtime.pools import shared_pool
+from etv_beam.text.scripts import HAN, KANA, STOCK_MODELS
 
 MODEL_FILE = "models/PP-OCRv6_rec_small.onnx"
 HEIGHT = 48
 MIN_WIDTH = 160
 """The model was trained on padded strips, and misreads short ones."""
+OTHER_SCRIPTS = {"rus", "ukr", "bel", "bul", "srp", "mkd", "kaz"} | {
+    model
+    for script, models in STOCK_MODELS.items()
+    if script not in (HAN, KANA)
+    for model in models
+}
 
 
 @dataclass(frozen=True)
 class PpOcr:
-    """One model reads Latin scripts, Chinese and Japanese, so it takes no language."""
+    """One model reads Latin scripts, Chinese and Japanese."""
+
+    @staticmethod
+    def for_languages(lang: str) -> "PpOcr":
+        if unread := set(lang.split("+")) & OTHER_SCRIPTS:
+            raise ValueError(f"ppocr cannot read the script of {', '.join(sorted(unread))}")
+        return PpOcr()
 
     def __post_init__(self) -> None:
         _model_file()

@@ -12,6 +12,11 @@ class Reading(NamedTuple):
     text: str
     confidence: float
     """From 0 to 1."""
+    span: tuple[float, float] | None = None
+    """Where its first and last letters are, in shares of the crop's quad from its left end."""
+
+
+UNREAD = Reading("", 0.0)
 
 
 @runtime_checkable

@@ -5,19 +5,15 @@ import os
 import shlex
 import shutil
 import tempfile
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from PIL import Image
 
 from etv_beam.imaging.arrays import Pixels
-from etv_beam.imaging.crops import Crop, dark_on_light
 from etv_beam.recognition import languages
-from etv_beam.recognition.recognizer import Reading, mean_confidence
+from etv_beam.recognition.recognizer import Reading
 from etv_beam.runtime import deadlines
 from etv_beam.runtime.errors import SetupError
 from etv_beam.runtime.pools import shared_pool
@@ -26,9 +22,6 @@ from etv_beam.weights import TRAINEDDATA_FILE
 # Page segmentation modes. The first finds the baseline itself, which needs clean print.
 ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
-DOUBTFUL = 0.7
-OUR_MODEL = TRAINEDDATA_FILE.stem
-"""A language whose name starts so is a model from our trainer, and gets the strips it knows."""
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
 VARIABLES = {"invert_threshold": "0", "tessedit_do_invert": "0", "debug_file": os.devnull}
 
@@ -39,48 +32,18 @@ class Model(NamedTuple):
     mode: int
 
 
-@dataclass(frozen=True)
-class _BackEnd(ABC):
-    lang: str = "eng"
+class BackEnd(Protocol):
+    is_slow_to_call: bool
+
+    def read(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]: ...
+
+
+class Tesserocr:
+    """In process."""
+
     is_slow_to_call = False
 
-    def __post_init__(self) -> None:
-        if self.lang != "eng":
-            languages.require(self.lang)
-
-    def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
-        if self.lang == "eng":
-            ours = Model(TRAINEDDATA_FILE.parent, OUR_MODEL, RAW_LINE)
-        elif self.lang.startswith(OUR_MODEL):
-            ours = Model(languages.tessdata(), self.lang, RAW_LINE)
-        else:
-            groups = groupby(crops, lambda crop: crop.is_print)
-            return [
-                words for key, alike in groups for words in self._read_with_stock([*alike], key)
-            ]
-        return self.read_strips([crop.with_context() for crop in crops], ours) if crops else []
-
-    def _read_with_stock(self, crops: list[Crop], on_paper: bool) -> list[list[Reading]]:
-        # A raw line must be cut close, or its margins are read as punctuation.
-        mode, cut = (ONE_LINE, (48, 0.4, 0.12)) if on_paper else (RAW_LINE, (36, 0.08, 0.03))
-        strips = [dark_on_light(crop.cut(*cut)) for crop in crops]
-        results = self.read_strips(strips, Model(languages.tessdata(), self.lang, mode))
-        # The search for a baseline can fail, and then gives nonsense or nothing.
-        doubtful = [at for at, words in enumerate(results) if mean_confidence(words) < DOUBTFUL]
-        if on_paper and doubtful and not self.is_slow_to_call:
-            raw = self._read_with_stock([crops[at] for at in doubtful], on_paper=False)
-            for at, words in zip(doubtful, raw, strict=True):
-                results[at] = max(results[at], words, key=mean_confidence)
-        return results
-
-    @abstractmethod
-    def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]: ...
-
-
-class Tesseract(_BackEnd):
-    """In process, through tesserocr."""
-
-    def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
+    def read(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
         results = []
         with shared_pool(_load_api, model.folder, model.lang).borrow() as api:
             api.SetPageSegMode(model.mode)
@@ -95,17 +58,16 @@ class Tesseract(_BackEnd):
         return results
 
 
-class Pytesseract(_BackEnd):
+class Pytesseract:
     """The `tesseract` command, started once for all the strips, as the pages of one TIFF."""
 
     is_slow_to_call = True
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def __init__(self) -> None:
         if not shutil.which("tesseract"):
             raise SetupError("no tesseract command: `sudo apt-get install tesseract-ocr`")
 
-    def read_strips(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
+    def read(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
         import pytesseract
 
         # Beam supplies the parallelism. The command's OpenMP threads would only spin against it.

@@ -18,18 +18,26 @@ _has_greeted = threading.Event()
 
 def load_runner(file: str, signature: str | None = None) -> Callable[..., dict[str, Any]]:
     """A function of the model, on an interpreter of its own. One thread may call it at a time."""
-    from ai_edge_litert.interpreter import Interpreter
-
-    try:
-        runner = Interpreter(file, num_threads=1).get_signature_runner(signature)
-    except ValueError as error:
-        raise SetupError(f"{file} is not a LiteRT model: {error}") from error
+    runner = _signature(file, signature)
 
     def run(**inputs: Any) -> dict[str, Any]:
         with nullcontext() if _has_greeted.is_set() else _without_greeting():
             return dict(runner(**inputs))
 
     return run
+
+
+def input_shape(file: str, signature: str, name: str) -> list[int]:
+    return list(_signature(file, signature).get_input_details()[name]["shape"])
+
+
+def _signature(file: str, name: str | None) -> Any:
+    from ai_edge_litert.interpreter import Interpreter
+
+    try:
+        return Interpreter(file, num_threads=1).get_signature_runner(name)
+    except ValueError as error:
+        raise SetupError(f"{file} is not a LiteRT model: {error}") from error
 
 
 @contextmanager

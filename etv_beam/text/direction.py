@@ -1,8 +1,12 @@
 """What writing systems ask of a line: its order, and its spaces."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
+
+UNSPACED = re.compile("([\u3000-\u30ff\u3400-\u9fff\uff00-\uffef])")
+"""Chinese and Japanese characters, and their punctuation."""
 
 
 def is_right_to_left(texts: Iterable[str]) -> bool:
@@ -33,6 +37,19 @@ def join(texts: Iterable[str]) -> str:
     return line
 
 
+def split_words(text: str) -> list[str]:
+    """At spaces, and around each Chinese or Japanese character."""
+    return UNSPACED.sub(r" \1 ", text).split()
+
+
+def printed_length(text: str) -> int:
+    """In the widths of Latin letters."""
+    return sum(
+        2 if unicodedata.east_asian_width(c) in "WF" else unicodedata.category(c) != "Mn"
+        for c in text
+    )
+
+
 def _strength(text: str) -> int:
     """1 for a left-to-right word, -1 for a right-to-left one, 0 for numbers and marks."""
     for character in text:
@@ -42,4 +59,4 @@ def _strength(text: str) -> int:
 
 
 def _is_unspaced(character: str) -> bool:
-    return "\u3000" <= character <= "\u30ff" or "\u3400" <= character <= "\u9fff"
+    return bool(UNSPACED.match(character))

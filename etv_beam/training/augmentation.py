@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from etv_beam.imaging import geometry
+from etv_beam.imaging import geometry, ink
 from etv_beam.imaging.arrays import Pixels, Quads
 from etv_beam.training.sample import Sample
 
@@ -67,28 +67,30 @@ def wear(rng: Generator, pixels: Pixels, blur: float) -> Pixels:
     """Uneven light, a blur of up to `blur` pixels, noise and JPEG, each at random."""
     size = pixels.shape[1::-1]
     worn: Pixels = pixels.astype(np.float32)
+    plane = (*size[::-1], 1)[: pixels.ndim]
     if rng.random() < 0.4:
         light = rng.uniform(rng.uniform(0.45, 0.95), 1.05, rng.integers(2, 5, 2))
-        worn *= cv2.resize(light.astype(np.float32), size, interpolation=cv2.INTER_CUBIC)[..., None]
+        worn *= cv2.resize(light.astype(np.float32), size, interpolation=cv2.INTER_CUBIC).reshape(
+            plane
+        )
     if rng.random() < 0.55:
         across, down = rng.uniform(0.2, max(blur, 0.3), 2)
         worn = cv2.GaussianBlur(worn, (0, 0), across, sigmaY=down)
     if rng.random() < 0.45:
-        worn += rng.standard_normal((*size[::-1], 1), np.float32) * log_uniform(rng, 2, 14)
+        worn += rng.standard_normal(plane, np.float32) * log_uniform(rng, 2, 14)
     worn = np.clip(worn, 0, 255).astype(np.uint8)
     if rng.random() < 0.4:
         _, encoded = cv2.imencode(
             ".jpg", worn, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(20, 90))]
         )
-        worn = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+        worn = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED))
     return worn
 
 
 def fax(rng: Generator, pixels: Pixels) -> Pixels:
     """Black and white, by dither or by a noisy threshold, at a resolution above the sample's."""
     size = pixels.shape[1::-1]
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    grey = cv2.resize(grey, None, fx=2, fy=rng.choice([1, 2]))
+    grey = cv2.resize(ink.grey(pixels), None, fx=2, fy=rng.choice([1, 2]))
     if rng.random() < 0.3:
         white = np.asarray(Image.fromarray(grey).convert("1"))
     else:
@@ -96,4 +98,4 @@ def fax(rng: Generator, pixels: Pixels) -> Pixels:
         noise = rng.standard_normal(grey.shape, np.float32) * rng.uniform(2, 25)
         white = grey + noise > middle + rng.uniform(-25, 20)
     faxed = cv2.resize(white.astype(np.uint8) * 255, size, interpolation=cv2.INTER_AREA)
-    return cv2.cvtColor(faxed, cv2.COLOR_GRAY2RGB)
+    return faxed if pixels.ndim == 2 else ink.rgb(faxed)

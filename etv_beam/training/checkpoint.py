@@ -7,11 +7,14 @@ import keras
 import numpy as np
 
 from etv_beam.detection.network import build_east, widths_of
-from etv_beam.training.recognizer.network import NAME as RECOGNIZER
-from etv_beam.training.recognizer.network import build_recognizer
+from etv_beam.imaging.arrays import Array
+from etv_beam.training.recognizer import network as recognizer
+from etv_beam.training.recognizer.growing import UNSEEN_LOGIT
 
 FILE_NAME = "checkpoint.npz"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+FIRST_RECOGNIZER_WIDTHS = (48, 64, 96, 320, 192, 128)
+"""Format 1 stored no widths for the recogniser, which had only these."""
 
 
 class Position(NamedTuple):
@@ -24,21 +27,23 @@ def save(path: Path, model: keras.Model, position: Position) -> None:
     arrays = {name: variable.numpy() for name, variable in _variables(model).items()}
     if not all(np.isfinite(values).all() for values in arrays.values()):
         raise FloatingPointError(f"step {position.step} left weights that are not finite")
-    widths = () if model.name == RECOGNIZER else widths_of(model)
+    widths = (recognizer.widths_of if model.name == recognizer.NAME else widths_of)(model)
     partial = path.with_suffix(".partial.npz")
     np.savez(partial, version=FORMAT_VERSION, widths=widths, position=position, **arrays)
     partial.replace(path)
 
 
 def load_model(path: Path) -> keras.Model:
-    """The network alone: the detector if the file has its widths, and otherwise the recogniser."""
+    """The network alone: the number of its widths says which it is."""
     with np.load(path) as stored:
-        if stored["version"] != FORMAT_VERSION:
+        if stored["version"] > FORMAT_VERSION:
             raise ValueError(
-                f"{path} has checkpoint format {stored['version']}, not {FORMAT_VERSION}"
+                f"{path} has checkpoint format {stored['version']}, newer than {FORMAT_VERSION}"
             )
-        widths = stored["widths"].tolist()
-    model = build_east(widths) if widths else build_recognizer()
+        widths = stored["widths"].tolist() or FIRST_RECOGNIZER_WIDTHS
+    model = (recognizer.build_recognizer if len(widths) == len(recognizer.WIDTHS) else build_east)(
+        widths
+    )
     restore(path, model)
     return model
 
@@ -47,9 +52,18 @@ def restore(path: Path, model: keras.Model) -> Position:
     """Fill a model's variables, and its optimiser's if it has one."""
     with np.load(path) as stored:
         for name, variable in _variables(model).items():
-            variable.assign(stored[name])
+            variable.assign(_with_all_classes(stored[name], variable))
         step, seconds = stored["position"]
     return Position(int(step), float(seconds))
+
+
+def _with_all_classes(values: Array, variable: keras.Variable) -> Array:
+    """The alphabet grows at its end, so an older recogniser lacks the last classes."""
+    if "classes" not in variable.path:
+        return values
+    padding = [(0, full - had) for full, had in zip(variable.shape, values.shape, strict=True)]
+    fill = UNSEEN_LOGIT if variable.path.endswith("classes/bias") else 0
+    return np.pad(values, padding, constant_values=fill)
 
 
 def _variables(model: keras.Model) -> dict[str, keras.Variable]:

@@ -1,8 +1,5 @@
-"""From a checkpoint to the two files that read pages."""
+"""From a checkpoint to the files that read pages."""
 
-import contextlib
-import io
-import tempfile
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -15,23 +12,32 @@ from etv_beam.datasets.folders import fitted, load_folder
 from etv_beam.detection.network import IMAGENET_MEAN, load_east, with_precision
 from etv_beam.imaging.arrays import Array
 from etv_beam.training import checkpoint
+from etv_beam.training.conversion import int8_converter
 from etv_beam.training.detector.batches import Batches
 from etv_beam.training.detector.equalising import equalise
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.recognizer.dictionary import vocabulary
+from etv_beam.training.recognizer.growing import grow
+from etv_beam.training.recognizer.litert import to_litert
 from etv_beam.training.recognizer.network import NAME as RECOGNIZER
 from etv_beam.training.recognizer.traineddata import to_traineddata
-from etv_beam.weights import INT8_FILE, KERAS_FILE, RECOGNIZER_KERAS_FILE, TRAINEDDATA_FILE
+from etv_beam.weights import (
+    INT8_FILE,
+    KERAS_FILE,
+    RECOGNIZER_INT8_FILE,
+    RECOGNIZER_KERAS_FILE,
+    TRAINEDDATA_FILE,
+)
 
 CALIBRATION_BATCHES = 3
 """More would widen the ranges for the sake of rare peaks."""
 
 
 def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
-    """Write a checkpoint or a Keras file as a Keras file and as its int8 twin.
+    """Write a checkpoint or a Keras file as a Keras file and in int8, for LiteRT.
 
-    That is LiteRT for the detector, whose ranges are measured on the recipe's data, and a
-    Tesseract model for the recogniser, whose dictionary has the recipe's words.
+    The detector's ranges are measured on the recipe's data. The recogniser is also written as a
+    Tesseract model, whose dictionary has the recipe's words.
     """
     is_keras = source.suffix == ".keras"
     trained = (
@@ -42,16 +48,18 @@ def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
     folders = [fitted(load_folder(data.folder)) for data in recipe.data]
     output.mkdir(parents=True, exist_ok=True)
     if trained.name == RECOGNIZER:
-        keras_file, int8_file = output / RECOGNIZER_KERAS_FILE.name, output / TRAINEDDATA_FILE.name
+        shipped = (RECOGNIZER_KERAS_FILE, RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE)
+        keras_file, int8_file, traineddata = files = [output / file.name for file in shipped]
+        trained = grow(trained)  # to today's alphabet
         trained.save(keras_file)
-        int8_file.write_bytes(
-            to_traineddata(trained, vocabulary(recipe.words, recipe.prose, chain(*folders)))
-        )
+        int8_file.write_bytes(to_litert(trained))
+        words = vocabulary(recipe.words, recipe.prose, chain(*folders))
+        traineddata.write_bytes(to_traineddata(trained, words))
     else:
-        keras_file, int8_file = output / KERAS_FILE.name, output / INT8_FILE.name
+        keras_file, int8_file = files = [output / file.name for file in (KERAS_FILE, INT8_FILE)]
         with_precision(trained, "float16").save(keras_file)
         int8_file.write_bytes(_quantise(load_east(keras_file), Batches(recipe, folders)))
-    return [keras_file, int8_file]
+    return files
 
 
 def _with_blocked_stem(model: keras.Model) -> Callable[[tf.Tensor], dict[str, tf.Tensor]]:
@@ -86,14 +94,8 @@ def _quantise(model: keras.Model, batches: Batches) -> bytes:
             yield from ({"image": image[None]} for image in images)
 
     signature = [tf.TensorSpec((1, None, None, 3), name="image")]
-    with tempfile.TemporaryDirectory() as saved:
-        with contextlib.redirect_stdout(io.StringIO()):
-            archive = keras.export.ExportArchive()
-            archive.track(model)
-            archive.add_endpoint("serving_default", _with_blocked_stem(model), signature)
-            archive.write_out(saved)
-        converter = tf.lite.TFLiteConverter.from_saved_model(saved)
-        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    functions = {"serving_default": (_with_blocked_stem(model), signature)}
+    with int8_converter(model, functions) as converter:
         converter.representative_dataset = calibration
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
         converter.inference_input_type = tf.uint8

@@ -8,6 +8,7 @@ import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from itertools import count, islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -55,11 +56,12 @@ def train(recipe: Recipe, run: Path) -> Position:
 
     recent: deque[dict[str, float]] = deque(maxlen=LOG_EVERY)
     with ThreadPoolExecutor(1) as loader, _bar() as bar:
-        upcoming = loader.submit(batches.__getitem__, position.step)
+        loads = (loader.submit(batches.__getitem__, step) for step in count(position.step))
+        upcoming = deque(islice(loads, task.lookahead))
         started = time.monotonic() - position.seconds
         while recipe.progress(*position) < 1:
-            batch = upcoming.result()
-            upcoming = loader.submit(batches.__getitem__, position.step + 1)
+            batch = upcoming.popleft().result()
+            upcoming.append(next(loads))
             for part, factor in rate_factors.items():
                 part.learning_rate = recipe.rate(*position) * factor
             losses = model.train_on_batch(*batch, return_dict=True)

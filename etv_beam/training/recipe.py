@@ -22,7 +22,7 @@ class Recipe:
     start: str = "shipped"
     """`shipped`, a Keras file, `imagenet` for a new detector, or `random` for a new recogniser."""
     widths: tuple[int, ...] | None = None
-    """Prune the starting model's backbone to these widths."""
+    """Prune the starting detector's backbone to these widths, or grow the recogniser to them."""
     steps: int | None = None
     minutes: float | None = None
     seed: int = 0
@@ -47,6 +47,8 @@ class Recipe:
     words: Path = Path("/usr/share/dict/words")
     prose: Path | None = None
     """Running text, which gives synthetic words their real frequency and neighbours."""
+    languages: Path | None = None
+    """A folder with a file of running text for each further language, for the recogniser."""
     cached_images: int = 3000
     checkpoint_every: int = 500
     validate_every: int = 2000

@@ -15,9 +15,10 @@ from etv_beam.training.detector.batches import Batches
 from etv_beam.training.detector.losses import LOSSES
 from etv_beam.training.detector.pruning import prune
 from etv_beam.training.recipe import Recipe
-from etv_beam.training.recognizer.batches import LineBatches
+from etv_beam.training.recognizer import network
+from etv_beam.training.recognizer.batches import BATCHES_PER_DRAW, LineBatches
+from etv_beam.training.recognizer.growing import grow
 from etv_beam.training.recognizer.loss import ctc_loss
-from etv_beam.training.recognizer.network import build_recognizer
 from etv_beam.training.validation import validate_detector, validate_recognizer
 from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE
 
@@ -35,6 +36,8 @@ class Task(NamedTuple):
     losses: Mapping[str, Callable[..., object]]
     optimizer: Callable[[str], optimizers.Setup]
     validate: Callable[[keras.Model, Sequence[LabelledImage]], Tally]
+    lookahead: int = 1
+    """Batches that are made while the network trains."""
 
 
 def _first_detector(recipe: Recipe, batches: BatchSource) -> keras.Model:
@@ -50,14 +53,14 @@ def _first_detector(recipe: Recipe, batches: BatchSource) -> keras.Model:
 
 
 def _first_recognizer(recipe: Recipe, _: BatchSource) -> keras.Model:
-    model = build_recognizer()
-    if recipe.start != "random":
-        model.load_weights(RECOGNIZER_KERAS_FILE if recipe.start == "shipped" else recipe.start)
-    return model
+    if recipe.start == "random":
+        return network.build_recognizer(recipe.widths or network.WIDTHS)
+    file = RECOGNIZER_KERAS_FILE if recipe.start == "shipped" else recipe.start
+    return grow(keras.saving.load_model(file, compile=False), recipe.widths)
 
 
 def _recognizer_with_precision(model: keras.Model, precision: str) -> keras.Model:
-    copy = build_recognizer(precision)
+    copy = network.build_recognizer(network.widths_of(model), precision)
     copy.set_weights(model.get_weights())
     return copy
 
@@ -78,5 +81,6 @@ TASKS = {
         {"letters": ctc_loss},
         optimizers.for_recognizer,
         validate_recognizer,
+        lookahead=BATCHES_PER_DRAW,
     ),
 }

@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
-from etv_beam.datasets.labels import UNREADABLE
+from etv_beam.datasets.labels import UNREADABLE, label_line
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Quads
 from etv_beam.inputs.pdf.characters import UNKNOWN
@@ -28,7 +28,6 @@ SIDES = (900, 1600)
 MIN_WORDS = 30
 WORD = re.compile(r"\d|[^\W_]{2}|^\W*[aAI]\W*$")
 """Not a mark, nor a formula's lone letter."""
-PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2212", "''\"\"--")
 
 
 def write_pages(pdf: Path, folder: Path) -> None:
@@ -38,7 +37,7 @@ def write_pages(pdf: Path, folder: Path) -> None:
     with closing(PdfDocument(pdf)) as document:
         for number in rng.permutation(document.page_count)[:PAGES_A_FILE] + 1:
             with document.open_page(int(number)) as page:
-                words, pictures = _shown(page), _pictures(page)
+                words, pictures = _shown(page), picture_quads(page)
                 if not _is_legible(words, pictures):
                     continue
                 zoom = rng.uniform(*SIDES) / max(page.width, page.height)
@@ -46,7 +45,7 @@ def write_pages(pdf: Path, folder: Path) -> None:
                 Image.fromarray(page.render(zoom)).save(folder / f"{name}.png")
                 # A picture may show words that the layer lacks.
                 labels = [*_labels(page, words), *((quad, UNREADABLE) for quad in pictures)]
-            lines = "".join(_line(quad * zoom, text) for quad, text in labels)
+            lines = "".join(label_line(quad * zoom, text) for quad, text in labels)
             (folder / f"gt_{name}.txt").write_text(lines, "utf-8")
 
 
@@ -63,7 +62,7 @@ def _is_legible(words: list[LayerWord], pictures: Quads) -> bool:
     return is_prose and bool(geometry.covered_share(quads, pictures).mean() < 0.02)
 
 
-def _pictures(page: PdfPage) -> Quads:
+def picture_quads(page: PdfPage) -> Quads:
     outlines = []
     for item in page.handle.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
         corners = geometry.box_quads(0, 1, 1, 0).tolist()
@@ -77,7 +76,7 @@ def _labels(page: PdfPage, words: list[LayerWord]) -> Iterator[tuple[Quads, str]
     to_pixels = np.linalg.inv(page.to_points())
     with closing(page.handle.get_textpage()) as layer:
         for word in words:
-            text = word.text.translate(PLAIN_MARKS)
+            text = word.text
             is_level = abs(geometry.angles(word.quad)) < 0.01 and not page.handle.get_rotation()
             if is_level and WORD.search(text) and UNKNOWN not in text:
                 yield geometry.transform(_close_quad(layer, word.span), to_pixels), text
@@ -93,11 +92,6 @@ def _close_quad(layer: pdfium.PdfTextPage, span: range) -> Quads:
     raw.FPDFText_GetMatrix(layer, span.start, matrix)
     em = raw.FPDFText_GetFontSize(layer, span.start) * matrix.d
     return geometry.box_quads(*word_box(ink[:, [0, 3, 2, 1]], -y.value, em)) * (1, -1)
-
-
-def _line(quad: Quads, text: str) -> str:
-    corners = ",".join(f"{value:.1f}" for value in quad.flat)
-    return '{},"{}"\n'.format(corners, text.replace('"', '""'))
 
 
 if __name__ == "__main__":

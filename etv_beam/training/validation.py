@@ -10,10 +10,11 @@ from etv_beam.datasets.folders import LabelledImage
 from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import TextMaps
 from etv_beam.evaluation.scores import Tally, fold, score_boxes
-from etv_beam.imaging.crops import Crop
+from etv_beam.imaging.crops import Crop, network_input
+from etv_beam.text.alphabet import spell
 from etv_beam.training.detector.batches import load_sample
 from etv_beam.training.recognizer import loss
-from etv_beam.training.recognizer.batches import network_input, snippets
+from etv_beam.training.recognizer.snippets import snippets
 
 MAX_IMAGES = 30
 MAX_WORDS = 400
@@ -36,7 +37,7 @@ def validate_recognizer(model: keras.Model, images: Sequence[LabelledImage]) -> 
     """Words read right, in their letters and digits."""
     total = Tally()
     for snippet in islice(snippets(images), MAX_WORDS):
-        line = network_input(Crop(snippet.pixels, snippet.quad).with_context())
+        line = network_input(Crop(snippet.pixels, snippet.quad, snippet.is_print).with_context())
         text = loss.decode(model.predict_on_batch(line[None])["letters"][0])
-        total += Tally(int(fold(text) == fold(snippet.text)), 1, 1)
+        total += Tally(int(fold(text) == fold(spell(snippet.text) or "")), 1, 1)
     return total

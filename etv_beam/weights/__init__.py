@@ -1,8 +1,9 @@
-"""The shipped detector. MODEL_CARD.md says how it was made."""
+"""The shipped models. MODEL_CARD.md says how they were made."""
 
 from pathlib import Path
 
 KERAS_FILE = Path(__file__).with_name("east.keras")
 INT8_FILE = Path(__file__).with_name("east.int8.tflite")
 RECOGNIZER_KERAS_FILE = Path(__file__).with_name("recognizer.keras")
+RECOGNIZER_INT8_FILE = Path(__file__).with_name("recognizer.int8.tflite")
 TRAINEDDATA_FILE = Path(__file__).with_name("etv.traineddata")

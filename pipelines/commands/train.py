@@ -28,7 +28,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     add(
         "--widths",
         type=_widths,
-        help="prune first: the stem, then inside and between the bottlenecks of each stage",
+        help="prune the detector to nine widths first, or grow the recogniser to six",
     )
     add("--steps", type=int, help="a budget, which makes the run reproducible")
     add("--minutes", type=float, help="a budget of time spent training")
@@ -81,6 +81,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     for name in ("synthetic_pages", "synthetic_signs", "fonts", "words"):
         _add_setting(parser, name)
     parser.add_argument("--prose", type=Path, help="running text to draw synthetic lines from")
+    parser.add_argument("--languages", type=Path, help="a folder of it, with a file a language")
 
 
 def recipe_of(arguments: argparse.Namespace) -> Recipe:

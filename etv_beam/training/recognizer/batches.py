@@ -1,7 +1,7 @@
 """Batches of real and synthetic lines, cut as they will be when pages are read."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,15 +10,16 @@ import numpy as np
 from numpy.random import Generator
 
 from etv_beam.datasets.folders import LabelledImage
-from etv_beam.datasets.line_splitting import split_line
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels
-from etv_beam.imaging.crops import CONTEXT_HEIGHT, Crop
+from etv_beam.imaging.crops import CONTEXT_HEIGHT, CONTEXT_STRIDE, Crop, network_input
+from etv_beam.text.alphabet import spell
 from etv_beam.training.augmentation import log_uniform, wear
 from etv_beam.training.recipe import Recipe
-from etv_beam.training.recognizer.loss import can_spell, encode
-from etv_beam.training.recognizer.network import STRIDE
+from etv_beam.training.recognizer.loss import MAX_LETTERS, encode
+from etv_beam.training.recognizer.snippets import snippets
 from etv_beam.training.recognizer.teacher import with_teacher_labels
+from etv_beam.training.synthetic.languages import Languages
 from etv_beam.training.synthetic.lettering import lettering_for, pick
 from etv_beam.training.synthetic.lines import Snippet, synthetic_line
 
@@ -28,8 +29,8 @@ MAX_WIDTH = 336
 WIDTH_STEP = 8
 LOOSE_SHARE = 0.1
 """Of words whose box does not follow their slant."""
-SNIPPET_SIZE = 28
-"""The height at which real text is kept in memory."""
+COARSE_SHARE = 0.3
+"""Of real print, shown as a scan at about 100 DPI would show it."""
 
 
 class LineBatches:
@@ -39,6 +40,7 @@ class LineBatches:
             folders = [[*map(with_teacher_labels, images)] for images in folders]
         self._folders = [list(snippets(images)) for images in folders]
         self._lettering = lettering_for(recipe)
+        self._languages = Languages(recipe.languages) if recipe.languages else None
         self._draw = lru_cache(maxsize=1)(self._draw_batches)
 
     def __getitem__(self, step: int) -> tuple[Array, dict[str, Array]]:
@@ -49,11 +51,14 @@ class LineBatches:
         lines: list[tuple[Pixels, Array]] = []
         while len(lines) < size * BATCHES_PER_DRAW:
             snippet = self._snippet(rng)
+            text = spell(snippet.text or " ")  # TensorFlow's CTC takes no empty label
+            if text is None or len(text) > MAX_LETTERS:
+                continue
             line = _jittered(rng, snippet)
             # CTC needs a step for each letter, and a blank between two of a kind.
-            steps = len(snippet.text) + sum(a == b for a, b in pairwise(snippet.text))
-            if can_spell(snippet.text) and steps * STRIDE < line.shape[1] <= MAX_WIDTH:
-                lines.append((line, encode(snippet.text, snippet.is_caseless)))
+            steps = len(text) + sum(a == b for a, b in pairwise(text))
+            if steps * CONTEXT_STRIDE < line.shape[1] <= MAX_WIDTH:
+                lines.append((line, encode(text, snippet.is_caseless)))
         lines.sort(key=lambda line: line[0].shape[1])
         return [
             _stack(lines[size * at : size * (at + 1)]) for at in rng.permutation(BATCHES_PER_DRAW)
@@ -62,10 +67,15 @@ class LineBatches:
     def _snippet(self, rng: Generator) -> Snippet:
         kind = rng.random()
         if self._lettering and kind < self._recipe.synthetic:
-            return synthetic_line(
-                rng, self._lettering, is_print=kind < self._recipe.synthetic_pages
-            )
+            is_print = kind < self._recipe.synthetic_pages
+            return synthetic_line(rng, self._lettering, is_print, self._languages)
         snippet = pick(rng, self._folders[rng.choice(len(self._folders), p=self._recipe.shares)])
+        if snippet.is_print and rng.random() < COARSE_SHARE:
+            scale = rng.uniform(0.38, 0.7)
+            small = cv2.resize(
+                snippet.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
+            )
+            return snippet._replace(pixels=wear(rng, small, 0.5), quad=snippet.quad * scale)
         return (
             snippet._replace(pixels=wear(rng, snippet.pixels, 1.4))
             if rng.random() < 0.6
@@ -73,53 +83,26 @@ class LineBatches:
         )
 
 
-def snippets(images: Sequence[LabelledImage]) -> Iterator[Snippet]:
-    """Each labelled word or short line, with some of its surroundings."""
-    is_caseless = not any(
-        c.islower() for image in images for label in image.labels for c in label.text
-    )
-    for image in images:
-        pixels = image.load()
-        for whole in image.labels:
-            is_long = image.by_line and len(whole.text) > 20
-            for label in split_line(pixels, whole) if is_long else [whole]:
-                width, height = geometry.widths(label.quad), geometry.heights(label.quad)
-                is_upright = width > height or len(label.text) < 3
-                if not label.ignored and is_upright and height > 6 and can_spell(label.text):
-                    strip = Crop(pixels, label.quad).cut(2 * SNIPPET_SIZE, ends=0.6, sides=0.5)
-                    left, top = 0.6 * SNIPPET_SIZE, 0.5 * SNIPPET_SIZE
-                    quad = geometry.box_quads(left, top, strip.shape[1] - left, len(strip) - top)
-                    yield Snippet(strip, quad, " ".join(label.text.split()), is_caseless)
-
-
-def network_input(line: Pixels) -> Array:
-    """Tesseract's scaling: black and white are read off the dips and peaks of the middle row."""
-    row = line[len(line) // 2].astype(int)
-    rise, fall = row[1:-1] - row[:-2], row[1:-1] - row[2:]
-    is_turn = (rise * fall >= 0) & (rise + fall != 0)
-    dips, peaks = (np.sort(row[1:-1][is_turn & (sign * (rise + fall) > 0)]) for sign in (-1, 1))
-    black = dips[len(dips) // 4] if len(dips) else 0
-    white = peaks[len(peaks) * 3 // 4] if len(peaks) else 255
-    scaled = (line.astype(np.float32) - int(black)) * (2 / max(int(white - black), 2)) - 1
-    return np.asarray(np.clip(scaled, -1, 1)[..., None])
-
-
 def _jittered(rng: Generator, snippet: Snippet) -> Pixels:
     """The line as an imperfect box would cut it, slanted and stretched a little."""
     (left, top), _, (right, bottom), _ = snippet.quad
     height = bottom - top
     slips = rng.normal((-0.03, -0.01, 0.03, 0.01), 0.07) * height
-    if " " in snippet.text:  # the box of a long line is as high as its words' boxes together
+    if snippet.is_print:  # a line's ends are set by its ink, and cut no letter
+        slips[::2] = np.abs(slips[::2]) * (-1, 1) / 2
+    if snippet.is_print and rng.random() < (
+        0.65 if " " in snippet.text else 0.3
+    ):  # the box of a long line is as high as its words' boxes together
         slips += rng.uniform(0, 0.14, 4) * (0, -height, 0, height)
     left, top, right, bottom = np.add((left, top, right, bottom), slips)
     tilt = rng.normal(0, min(0.04, 0.12 * height / max(right - left, 1)))
     centre = np.array([left + right, top + bottom]) / 2
     quad = geometry.rotate(geometry.box_quads(left, top, right, bottom) - centre, tilt) + centre
-    if rng.random() < LOOSE_SHARE and right - left < 6 * height:
+    if not snippet.is_print and rng.random() < LOOSE_SHARE and right - left < 6 * height:
         quad = geometry.enclose(quad, rng.normal(0, 0.13))
-    crop = Crop(snippet.pixels, quad).with_context()
-    shear, width = rng.normal(0, 0.1), crop.shape[1]
-    stretch = log_uniform(rng, 0.78, 1.1)
+    crop = Crop(snippet.pixels, quad, snippet.is_print).with_context()
+    shear, width = rng.normal(0, 0.04 if snippet.is_print else 0.1), crop.shape[1]
+    stretch = log_uniform(rng, 0.8, 1.1)
     matrix = np.array([[stretch, shear, -shear * CONTEXT_HEIGHT / 2], [0, 1, 0]])
     return cv2.warpAffine(
         crop,

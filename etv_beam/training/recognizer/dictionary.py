@@ -11,7 +11,7 @@ from pathlib import Path
 
 from etv_beam.datasets.folders import LabelledImage
 from etv_beam.runtime.errors import SetupError
-from etv_beam.training.recognizer.loss import can_spell
+from etv_beam.text.alphabet import spell
 
 MIN_IMAGES = 3
 """That a word of the labels must be in. Rarer ones are mostly slips of the pen."""
@@ -34,7 +34,7 @@ def vocabulary(word_list: Path, prose: Path | None, images: Iterable[LabelledIma
         words = [word for word in words if word.lower() in used]
     words += [word for word, count in counts.items() if count >= MIN_IMAGES]
     forms = {case(word) for word in words for case in (str, str.capitalize, str.upper)}
-    return set(filter(can_spell, forms))
+    return {form for form in forms if spell(form) == form}
 
 
 def to_dawg(entries: Iterable[str], unicharset: bytes) -> bytes:

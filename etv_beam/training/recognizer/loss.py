@@ -5,8 +5,8 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from etv_beam.imaging.arrays import Array
+from etv_beam.text.alphabet import BLANK, CLASSES
 from etv_beam.training.fused import ON_TENSORFLOW
-from etv_beam.training.recognizer.network import BLANK, CLASSES
 
 MAX_LETTERS = 32
 _CLASS_OF = {letter: index for index, letter in enumerate(CLASSES) if letter}
@@ -15,12 +15,8 @@ _CAPITALS = np.eye(len(CLASSES), dtype=np.float32)[
 ]
 
 
-def can_spell(text: str) -> bool:
-    return 0 < len(text) <= MAX_LETTERS and set(text) <= _CLASS_OF.keys()
-
-
 def encode(text: str, is_caseless: bool) -> Array:
-    """Whether case is unknown, the length, and then the classes."""
+    """Whether case is unknown, the length, and then the classes of a spelt text."""
     classes = [_CLASS_OF[letter] for letter in text]
     return np.array([is_caseless, len(text), *classes, *[0] * (MAX_LETTERS - len(text))], np.int32)
 

@@ -10,8 +10,9 @@ import numpy as np
 from etv_beam import __version__
 from etv_beam.imaging.arrays import Array
 from etv_beam.imaging.crops import CONTEXT_HEIGHT
+from etv_beam.text.alphabet import ALPHABET, BLANK, CLASSES
 from etv_beam.training.recognizer import dictionary
-from etv_beam.training.recognizer.network import ALPHABET, BLANK, CEILING, CLASSES
+from etv_beam.training.recognizer.network import CEILING, folded
 
 # Places in a .traineddata file's table of contents.
 ENTRIES = 24
@@ -29,8 +30,8 @@ class _Layer(NamedTuple):
 
 
 def to_traineddata(model: keras.Model, words: Iterable[str]) -> bytes:
-    stem, stem_bias = _folded(model, "stem")
-    letters, letters_bias = _folded(model, "letters")
+    stem, stem_bias = folded(model, "stem")
+    letters, letters_bias = folded(model, "letters")
     # A 6x6 layer of stride 2 is a 3x3 layer over cells of 2x2 pixels.
     stem = stem.reshape(3, 2, 3, 2, -1).transpose(0, 2, 3, 1, 4).reshape(3, 3, 4, -1) / CEILING
     # Tesseract has a first and a last row too, which saw its padding. Regrouping drops the last.
@@ -46,12 +47,12 @@ def to_traineddata(model: keras.Model, words: Iterable[str]) -> bytes:
         _regroup("Reconfig", 1, across=2, down=2),
         *_convolution(stem, stem_bias),
         _regroup("Maxpool", stem.shape[-1], across=2, down=2),
-        *_convolution(*_folded(model, "strokes")),
-        *_convolution(*_folded(model, "shapes")),
+        *_convolution(*folded(model, "strokes")),
+        *_convolution(*folded(model, "shapes")),
         _regroup("Maxpool", depth, across=1, down=2),
         _regroup("Reconfig", depth, across=1, down=rows),
         *_convolution(letters, letters_bias),
-        *_convolution(*_folded(model, "pairs")),
+        *_convolution(*folded(model, "pairs")),
         _stack(
             "ParBidiLSTM", forward, _stack("RTLReversed", backward), outputs=2 * forward.outputs
         ),
@@ -71,14 +72,6 @@ def to_traineddata(model: keras.Model, words: Iterable[str]) -> bytes:
             VERSION: f"etv-beam {__version__}".encode(),
         }
     )
-
-
-def _folded(model: keras.Model, name: str) -> tuple[Array, Array]:
-    """A convolution with its batch norm, for activations that end at 1 and not at the ceiling."""
-    [kernel], norm = model.get_layer(name).get_weights(), model.get_layer(f"{name}_bn")
-    bias, mean, variance = norm.get_weights()
-    scale = 1 / np.sqrt(variance + norm.epsilon)
-    return kernel * scale, (bias - mean * scale) / CEILING
 
 
 def _convolution(kernel: Array, bias: Array) -> list[_Layer]:

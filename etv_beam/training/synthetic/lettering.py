@@ -5,7 +5,7 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from fontTools.ttLib import TTFont
 from numpy.random import Generator
 from PIL import ImageFont
 
+from etv_beam.text.scripts import STOCK_MODELS, script_of
 from etv_beam.training.recipe import Recipe
 
 T = TypeVar("T")
@@ -22,13 +23,9 @@ def _span(first: str, last: str) -> str:
     return "".join(map(chr, range(ord(first), ord(last) + 1)))
 
 
-ACCENTED = "ÀÁÂÄÅÇÈÉÊÍÑÓÖØÚÜßàáâãäåæçèéêëìíîïñòóôõöøùúûü"
-SIGNS = "£¥€§©®°"
-TYPESET_MARKS = "\u2018\u2019\u201c\u201d\u2013"
 MARKS = "-:&=*/+|"
 ALPHABETS = {
     "latin": string.ascii_letters + string.digits + string.punctuation,
-    "western": string.ascii_letters + string.punctuation + ACCENTED + SIGNS + TYPESET_MARKS,
     "cyrillic": _span("\u0430", "\u044f"),
     "greek": _span("\u03b1", "\u03c9"),
     "arabic": _span("\u0627", "\u063a") + _span("\u0641", "\u064a"),
@@ -44,13 +41,17 @@ SHORT_WORDS = re.findall(
     " with that this from has per new see one its can may any our out de la le et el und der",
 )
 PICTURE_FONTS = re.compile(
-    r"symbol|math|dingbat|D050000L|emoji|icons|awesome|initials|keyboard|_K\.", re.I
+    r"symbol|math|dingbat|D050000L|emoji|icons|awesome|initials|keyboard|_K\.|dseg|music|orn|marlett|webding|wingding|outline|shadow",
+    re.I,
 )
-ICON_FONTS = "FontAwesome*Free*.otf"
+ICON_FONTS = "FontAwesome*.otf"
+DISPLAY_FONTS = "DSEG7[CM]*.ttf"
+SLANTED = re.compile(r"ital|obli|slant|it$", re.I)
+FONT_TRIES = 8
 PRIVATE_USE = range(0xE000, 0xF900)
 PLAIN_FONTS = re.compile(
     r"nimbus|liberation|dejavu|free|cmun(rm|bx|ti|tt|ss|sl)\.|courier|typewr|carlito|caladea|c059"
-    r"|p052|urw|roboto|opensans|lato|inter|linlib|charis|garamond|gillius|noto",
+    r"|texgyre|lm(roman|sans|mono)1|pt[sfmnc]|oldstand|ocr|tahoma|p052|urw|roboto|opensans|lato|inter|linlib|charis|garamond|gillius|noto",
     re.I,
 )
 """Times, Helvetica, Courier and their like, in which most of the world's text is set."""
@@ -73,35 +74,71 @@ class Lettering:
         self._words = [
             word for word in words.read_text("utf-8").split() if word.isalpha() and word.isascii()
         ]
-        self._families = _families_by_script(fonts)
-        self._plain = {
-            script: [
-                plain for f in families if (plain := [p for p in f if PLAIN_FONTS.match(p.name)])
-            ]
-            for script, families in self._families.items()
-        }
+        paths = (p for p in sorted(fonts.rglob("*.[ot]t[fc]")) if not PICTURE_FONTS.search(p.name))
+        self._covered = {path: frozenset(map(chr, _characters_of(path))) for path in paths}
+        self._families = cache(self._families_with)
+        self._scripts = [name for name, letters in ALPHABETS.items() if self._families(letters)]
+        self._displays = sorted(fonts.rglob(DISPLAY_FONTS))
         self._icons = [
             (path, chr(code))
             for path in sorted(fonts.rglob(ICON_FONTS))
             for code in _characters_of(path)
             if code in PRIVATE_USE
         ]
-        if "latin" not in self._families or not self._words:
+        if "latin" not in self._scripts or not self._words:
             raise ValueError(f"synthetic text needs Latin fonts in {fonts} and words in {words}")
 
     def script(self, rng: Generator) -> str:
-        return "latin" if rng.random() < 0.9 else pick(rng, list(self._families))
+        return "latin" if rng.random() < 0.9 else pick(rng, self._scripts)
 
     def font(self, rng: Generator, script: str, size: float) -> ImageFont.FreeTypeFont:
-        families = (rng.random() < 0.5 and self._plain[script]) or self._families[script]
-        return _load_font(pick(rng, pick(rng, families)), round(size), script)
+        path = self._font_with(rng, ALPHABETS[script], plain=0.5)
+        return _load_font(path, round(size), self.is_shaped(ALPHABETS[script]))
+
+    def font_for(
+        self, rng: Generator, text: str, size: int, plain: float
+    ) -> ImageFont.FreeTypeFont | None:
+        """One that has all of the text's characters, and is a plain one with chance `plain`."""
+        rarest = ALPHABETS["latin"] if text.isascii() else max(text)
+        for _ in range(FONT_TRIES if self._families(rarest) else 0):
+            if self._covered[path := self._font_with(rng, rarest, plain)].issuperset(text):
+                return _load_font(path, size, self.is_shaped(text))
+        return None
+
+    def display_font(self, rng: Generator, size: int) -> ImageFont.FreeTypeFont | None:
+        """Seven segments a digit."""
+        return _load_font(pick(rng, self._displays), size, False) if self._displays else None
+
+    @staticmethod
+    def is_shaped(text: str) -> bool:
+        """Shaping is slow, and our own scripts do without it."""
+        return any(script_of(character) in STOCK_MODELS for character in text)
+
+    def _font_with(self, rng: Generator, letters: str, plain: float) -> Path:
+        families = (rng.random() < plain and self._families(letters, True)) or self._families(
+            letters
+        )
+        family = pick(rng, families)
+        # Half of the files slant, but far less of the world's text does.
+        return min(pick(rng, family), pick(rng, family), key=lambda p: bool(SLANTED.search(p.stem)))
+
+    def _families_with(self, letters: str, only_plain: bool = False) -> list[list[Path]]:
+        """Files by family, so that one with fifty weights does not crowd out the rest."""
+        families = defaultdict(list)
+        for path, covered in self._covered.items():
+            if covered.issuperset(letters) and (not only_plain or PLAIN_FONTS.match(path.name)):
+                family = re.split("[-_ ]", path.stem)[0].lower()
+                # Each of these stands in for one of the few fonts that most documents use.
+                is_common = family.startswith(("liberation", "nimbus", "texgyre"))
+                families[family if is_common else family[:7]].append(path)
+        return list(families.values())
 
     def icon(self, rng: Generator, size: float) -> tuple[str, ImageFont.FreeTypeFont]:
         """A picture the size of a letter, or a bullet where there is no font of icons."""
         if not self._icons:
             return "\u2022", self.font(rng, "latin", size)
         path, character = pick(rng, self._icons)
-        return character, _load_font(path, round(size), "latin")
+        return character, _load_font(path, round(size), False)
 
     def phrase(self, rng: Generator, count: int) -> list[str]:
         """Words as they follow one another in the running text, or else at random."""
@@ -115,10 +152,10 @@ class Lettering:
         if script != "latin":
             return "".join(pick(rng, ALPHABETS[script]) for _ in range(rng.integers(2, 8)))
         if rng.random() < numbers:
-            return _fill(rng, pick(rng, NUMBER_PATTERNS))
+            return fill(rng, pick(rng, NUMBER_PATTERNS))
         kind = rng.random()
         if kind < 0.01:
-            return _fill(rng, "".join(pick(rng, "##@@@-") for _ in range(rng.integers(10, 40))))
+            return fill(rng, "".join(pick(rng, "##@@@-") for _ in range(rng.integers(10, 40))))
         if kind < 0.02:
             pattern = pick(rng, ("www.{}.com", "{}@{}.org", "{}-{}", "{}/{}", "{}_{}", "{}'s"))
             return pattern.format(pick(rng, self._words), pick(rng, self._words))
@@ -144,15 +181,20 @@ def punctuate(rng: Generator, word: str) -> str:
     return word + pick(rng, "..,,,:;?") if chance < 0.16 else word
 
 
-def _fill(rng: Generator, pattern: str) -> str:
+def fill(rng: Generator, pattern: str) -> str:
     choices = {"#": string.digits, "@": string.ascii_uppercase}
     return "".join(pick(rng, choices.get(character, character)) for character in pattern)
 
 
 @lru_cache(maxsize=2500)
-def _load_font(path: Path, size: int, script: str) -> ImageFont.FreeTypeFont:
-    # Shaping is slow, and Latin does without it.
-    layout = ImageFont.Layout.BASIC if script in ("latin", "western") else None
+def has_lower_case(font: ImageFont.FreeTypeFont) -> bool:
+    """Not so in fonts of capitals and small capitals, whose "p" has no tail."""
+    return font.getbbox("p")[3] >= font.getbbox("n")[3] + 0.07 * font.size
+
+
+@lru_cache(maxsize=2500)
+def _load_font(path: Path, size: int, is_shaped: bool) -> ImageFont.FreeTypeFont:
+    layout = None if is_shaped else ImageFont.Layout.BASIC
     return ImageFont.truetype(path, size, layout_engine=layout)
 
 
@@ -160,16 +202,3 @@ def _characters_of(path: Path) -> Collection[int]:
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     with TTFont(path, fontNumber=0, lazy=True) as font:
         return dict(font.getBestCmap() or {})
-
-
-def _families_by_script(folder: Path) -> dict[str, list[list[Path]]]:
-    """Font files grouped by family, so that one with fifty weights does not crowd out the rest."""
-    families: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for path in sorted(folder.rglob("*.[ot]t[fc]")):
-        if PICTURE_FONTS.search(path.name):
-            continue
-        covered = _characters_of(path)
-        for script, alphabet in ALPHABETS.items():
-            if all(ord(character) in covered for character in alphabet):
-                families[script][path.stem[:7].split("-")[0].lower()].append(path)
-    return {script: list(by_name.values()) for script, by_name in families.items()}

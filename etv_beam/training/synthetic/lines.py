@@ -1,31 +1,33 @@
 """Synthetic words and short lines, with their text, for the recogniser."""
 
-import re
-import string
-import unicodedata
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL.ImageFont import FreeTypeFont
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels, Quads
+from etv_beam.text.alphabet import TURNED
 from etv_beam.training.augmentation import fax, log_uniform, wear
 from etv_beam.training.synthetic.canvas import Canvas, blend
-from etv_beam.training.synthetic.lettering import ACCENTED, SIGNS, Lettering, pick, punctuate
+from etv_beam.training.synthetic.clutter import crowded, draw_ornament, soiled
+from etv_beam.training.synthetic.figures import amount
+from etv_beam.training.synthetic.languages import Languages
+from etv_beam.training.synthetic.lettering import Lettering, fill, has_lower_case, pick
+from etv_beam.training.synthetic.wording import printed_words, sign_words
 
 EM = 30
-MARGIN = 36
-CRISP_SHARE = 0.35
-"""Of print. Blur teaches the model to guess "m" for "rn"; these lines teach it to look."""
-LOOKALIKES = (*["rn"] * 3, *["m"] * 2, "rm", "nn", "ri", "in", "cl", "d", "li", "h", "e", "c", "")
-COMPOUNDS = ("{}.{}", "{}.{}", "{}({})", "{}/{}", "{}-{}", "{}_{}", "{}:{}", "{}&{}", "{}{}")
-_ACCENTED_FORMS = {
-    base: forms
-    for base in string.ascii_letters
-    if (forms := [c for c in ACCENTED if unicodedata.normalize("NFD", c)[0] == base])
-}
+MARGIN = 30
+BASELINE = MARGIN + 0.8 * EM
+MAX_CHARACTERS = 24
+# Shares of print.
+CRISP_SHARE = 0.25
+COMB_SHARE, DISPLAY_SHARE, ORNAMENT_SHARE = 0.015, 0.008, 0.012
+TURNED_SHARE, MIRRORED_SHARE = 0.012, 0.005
+MIN_TURNED_LETTERS = 4
+"""Fewer letters, and digits, may read as others upside down."""
 
 
 class Snippet(NamedTuple):
@@ -35,121 +37,136 @@ class Snippet(NamedTuple):
     text: str
     is_caseless: bool = False
     """Whether the text is in capitals whatever the image shows."""
+    is_print: bool = False
 
 
-def synthetic_line(rng: Generator, lettering: Lettering, is_print: bool) -> Snippet:
-    words = _words(rng, lettering, is_print)
+class _Drawing(NamedTuple):
+    canvas: Canvas
+    quad: Quads
+    text: str
+
+
+def synthetic_line(
+    rng: Generator, lettering: Lettering, is_print: bool, languages: Languages | None = None
+) -> Snippet:
+    while not (drawing := _draw(rng, lettering, is_print, languages)):
+        pass
+    canvas, quad, text = drawing
+    coverage = crowded(rng, canvas.coverage, quad, EM, is_print)
     is_crisp = is_print and rng.random() < CRISP_SHARE
+    if is_print:
+        coverage = soiled(rng, coverage if is_crisp else _inked(rng, coverage), canvas.quads)
+        coverage, quad, text = _turned_over(rng, coverage, quad, text)
+    else:
+        coverage = _askew(rng, coverage, quad)
+    size = log_uniform(rng, 0.36 if is_print else 0.33, 1.0)
+    scale = (size * log_uniform(rng, 0.85 if is_print else 0.55, 1.15), size)
+    coverage = cv2.resize(coverage, None, fx=scale[0], fy=scale[1], interpolation=cv2.INTER_AREA)
     if is_crisp:
-        words = [_with_lookalikes(rng, word) for word in words[:2]]
+        return Snippet(255 - coverage, quad * scale, text, is_print=True)
+    pixels = _printed(rng, coverage, size) if is_print else _photographed(rng, coverage, size)
+    return Snippet(pixels, quad * scale, text, is_print=is_print)
+
+
+def _draw(
+    rng: Generator, lettering: Lettering, is_print: bool, languages: Languages | None
+) -> _Drawing | None:
+    """None where the words that came up cannot be set."""
+    kind = rng.random() if is_print else 1.0
+    if kind < COMB_SHARE:
+        return _comb(rng, lettering)
+    if kind < COMB_SHARE + ORNAMENT_SHARE:
+        canvas = Canvas(6 * EM + 2 * MARGIN, EM + 2 * MARGIN)
+        end = draw_ornament(rng, lettering, canvas, MARGIN, BASELINE, EM)
+        return _Drawing(canvas, geometry.box_quads(MARGIN - 2, MARGIN, end + 2, BASELINE + 4), "")
+    if kind < COMB_SHARE + ORNAMENT_SHARE + DISPLAY_SHARE:
+        text = pick(rng, ("", "", "", "-")) + amount(rng).translate({ord(c): "" for c in " ,'"})
+        font = lettering.display_font(rng, EM - 4)
+        return _set(rng, lettering, [text], font, is_print) if font else None
+    words = (printed_words if is_print else sign_words)(rng, lettering, languages)
+    while len(" ".join(words)) > MAX_CHARACTERS and len(words) > 1:
+        words.pop()
+    text = " ".join(words)[:MAX_CHARACTERS]
+    if rng.random() < 0.4:
+        text = text.replace("fi", "\ufb01").replace("fl", "\ufb02")
+    font = lettering.font_for(rng, text, EM, plain=0.65 if is_print else 0.4)
+    if not font or not (text == text.upper() or lettering.is_shaped(text) or has_lower_case(font)):
+        return None
+    return _set(rng, lettering, text.split(), font, is_print)
+
+
+def _set(
+    rng: Generator, lettering: Lettering, words: list[str], font: FreeTypeFont, is_print: bool
+) -> _Drawing | None:
     text = " ".join(words)
-    drawn = _typeset(text) if rng.random() < 0.5 else text
-    font = lettering.font(rng, "latin" if drawn.isascii() else "western", EM)
-    tracking = EM * rng.uniform(0.03, 0.12 if is_print else 0.3) * (rng.random() < 0.15)
+    is_tracked = rng.random() < 0.15 and not lettering.is_shaped(text)
+    tracking = EM * rng.uniform(-0.04, 0.14 if is_print else 0.3) * is_tracked
     # Justified prose squeezes its spaces, but a typewriter's are always a whole letter wide.
     space = font.getlength(" ")
     gap = space * log_uniform(rng, 1 if space > EM / 2.2 else 0.7, 1.4)
-    gap += EM * (0.03 + rng.random() ** 8) + 2 * tracking
-    canvas = Canvas(
-        round(font.getlength(drawn) + tracking * len(text) + gap * len(words)) + 2 * MARGIN,
-        EM + 2 * MARGIN,
-    )
-    x, baseline = float(MARGIN), MARGIN + 0.8 * EM
-    for word in drawn.split():
-        x = canvas.write(word, x, baseline, font, tracking=tracking) + gap
-    if not len(canvas.quads):
-        return synthetic_line(rng, lettering, is_print)
+    gap += EM * (0.03 + 1.5 * rng.random() ** 10) + 2 * max(tracking, 0)
+    ornament_at = int(rng.integers(len(words) + 1)) if is_print and rng.random() < 0.05 else -1
+    width = font.getlength(text) + abs(tracking) * len(text) + gap * (len(words) + 1)
+    canvas = Canvas(round(width) + 6 * EM * (ornament_at >= 0) + 2 * MARGIN, EM + 2 * MARGIN)
+    x = float(MARGIN)
+    for at, word in enumerate([*words, ""]):
+        if at == ornament_at:
+            x = draw_ornament(rng, lettering, canvas, x, BASELINE, EM) + gap
+        if word:
+            # A narrow last character, such as 1, has blank space of its own after its ink.
+            advance = x if word[-1].isalpha() else x + font.getlength(word)
+            x = max(canvas.write(word, x, BASELINE, font, tracking=tracking), advance) + gap
+            if is_print and gap > EM / 2 and at < len(words) - 1 and rng.random() < 0.5:
+                rule = x - gap * rng.uniform(0.2, 0.8)
+                canvas.draw.line((rule, 0, rule, 3 * EM), 255, int(rng.integers(1, 4)))
+    if len(canvas.quads) < max(len(words), 1):
+        return None
     quad = geometry.enclose(canvas.quads, 0)
-    coverage = _crowded(rng, canvas.coverage, quad, has_neighbours=not is_print)
-
-    if not is_crisp:
-        coverage = _inked(rng, coverage) if is_print else _askew(rng, coverage, quad)
-
-    size = log_uniform(rng, 0.45 if is_crisp else 0.33, 1.0)
-    scale = (size * log_uniform(rng, 0.8 if is_print else 0.55, 1.15), size)
-    coverage = cv2.resize(coverage, None, fx=scale[0], fy=scale[1], interpolation=cv2.INTER_AREA)
-    if is_crisp:
-        return Snippet(255 - coverage, quad * scale, text)
-    pixels = _printed(rng, coverage, size) if is_print else _photographed(rng, coverage, size)
-    return Snippet(pixels, quad * scale, text)
+    if ornament_at >= 0:
+        quad[::3, 0], quad[1:3, 0] = MARGIN - 2, x - gap + 2
+    return _Drawing(canvas, quad, text)
 
 
-def _words(rng: Generator, lettering: Lettering, is_print: bool) -> list[str]:
-    count = pick(rng, (1, 1, 2, 2, 2, 3, 3) if is_print else (1,) * 15 + (2,))
-    if is_print and rng.random() < 0.6:
-        words = lettering.phrase(rng, count)
-        return [word.upper() for word in words] if rng.random() < 0.2 else words
-    return [_word(rng, lettering, is_print) for _ in range(count)]
+def _comb(rng: Generator, lettering: Lettering) -> _Drawing | None:
+    """A character in each of a form's boxes."""
+    text = fill(rng, pick(rng, "##@") * rng.integers(2, 8))
+    font, pitch = lettering.font(rng, "latin", EM), EM * rng.uniform(0.95, 1.45)
+    cells, inset = len(text) + rng.integers(0, 2), pick(rng, (0, 0, 0, 2, 3))
+    canvas = Canvas(round(pitch * cells) + 2 * MARGIN, EM + 2 * MARGIN)
+    top, bottom = BASELINE - EM * rng.uniform(0.85, 1.2), BASELINE + EM * rng.uniform(0.15, 0.45)
+    stroke, teeth = int(rng.integers(1, 4)), top if rng.random() < 0.75 else BASELINE - 0.2 * EM
+    for at in range(cells):
+        left, right = MARGIN + at * pitch + inset, MARGIN + (at + 1) * pitch - inset
+        outline = [(left, teeth), (left, bottom), (right, bottom), (right, teeth)]
+        canvas.draw.line(outline + outline[: teeth == top], 255, stroke)
+        if letter := text[at : at + 1]:
+            start = (left + right - font.getlength(letter)) / 2 + rng.normal(0, 1)
+            canvas.write(letter, start, BASELINE, font)
+    if len(canvas.quads) < len(text):
+        return None
+    boxes = geometry.box_quads(MARGIN, top, MARGIN + cells * pitch, bottom)
+    return _Drawing(canvas, pick(rng, (geometry.enclose(canvas.quads, 0),) * 2 + (boxes,)), text)
 
 
-def _with_lookalikes(rng: Generator, word: str) -> str:
-    if not word.isalpha() or word.isupper():
-        return word
-    at = rng.integers(1, len(word) + 1)
-    return word[:at] + pick(rng, LOOKALIKES) + word[at:] + pick(rng, ("", "", *"..,,:;"))
-
-
-def _typeset(text: str) -> str:
-    """With a printer's quotes and dashes, which the model reads as the plain ones."""
-    text = re.sub(r"(?<![^\s(])'", "\u2018", text).replace("'", "\u2019")
-    text = re.sub(r'(?<![^\s(])"', "\u201c", text).replace('"', "\u201d")
-    return re.sub(r"(?<![A-Za-z-])-(?!-)", "\u2013", text)
-
-
-def _word(rng: Generator, lettering: Lettering, is_print: bool) -> str:
-    kind = rng.random()
-    if kind < 0.05:
-        letters = (
-            string.ascii_letters + 2 * string.digits + string.punctuation + ACCENTED * (kind < 0.01)
-        )
-        return "".join(pick(rng, letters) for _ in range(rng.integers(1, 8)))
-    word = lettering.word(rng, "latin", numbers=0.3 if is_print else 0.1)
-    if kind < 0.08:
-        word = "".join(
-            pick(rng, _ACCENTED_FORMS.get(c, c)) if rng.random() < 0.3 else c for c in word
-        )
-    elif kind > 0.85 and is_print:
-        word = pick(rng, COMPOUNDS).format(word, lettering.word(rng, "latin", numbers=0.4))
-    elif kind < 0.1:
-        word = pick(rng, ("{0}{1}", "{1}{0}")).format(word, pick(rng, SIGNS))
-    word = pick(rng, (str.upper, str.capitalize, str, str if is_print else str.upper))(word)
-    return punctuate(rng, word) if is_print or rng.random() < 0.2 else word
-
-
-def _crowded(rng: Generator, coverage: Pixels, quad: Quads, has_neighbours: bool) -> Pixels:
-    """Bolder strokes, and the edges of the lines, words and rules around the text."""
-    if rng.random() < (0.3 if has_neighbours else 0.1):
-        coverage = cv2.dilate(coverage, np.ones((2, 2), np.uint8))
-    (left, top), _, (right, bottom), _ = quad.astype(int)
-    own, crowded = coverage, coverage.copy()
-    for sign in (-1, 1):
-        shifts = []
-        if rng.random() < 0.35:
-            shifts.append(
-                (rng.integers(-2 * EM, 2 * EM), sign * (bottom - top) * rng.uniform(0.95, 1.35))
-            )
-        if has_neighbours and rng.random() < 0.25:
-            shifts.append((sign * (right - left + EM * rng.uniform(0.12, 0.5)), 0))
-        for across, down in shifts:
-            moved = cv2.warpAffine(
-                own,
-                np.array([[1.0, 0, across], [0, 1, down]]),
-                own.shape[::-1],
-                flags=cv2.INTER_NEAREST,
-            )
-            crowded = cv2.max(crowded, moved)
-        if rng.random() < 0.1:
-            y = (top if sign < 0 else bottom) + sign * rng.integers(-2, 8)
-            crowded[y : y + rng.integers(1, 4 if not has_neighbours else 14)] = 255
-        if rng.random() < 0.06:
-            x = (left - 2 if sign < 0 else right) + sign * rng.integers(2, 10)
-            crowded[:, x : x + 2] = 255
-    return crowded
+def _turned_over(
+    rng: Generator, coverage: Pixels, quad: Quads, text: str
+) -> tuple[Pixels, Quads, str]:
+    """Now and then upside down, which the model is to say, or mirrored, which is not text."""
+    kind, (height, width) = rng.random(), coverage.shape
+    if (
+        kind > 2 * (TURNED_SHARE + MIRRORED_SHARE)
+        or sum(map(str.isalpha, text)) < MIN_TURNED_LETTERS
+    ):
+        return coverage, quad, text
+    if kind < 2 * MIRRORED_SHARE:
+        return cv2.flip(coverage, 1), geometry.enclose(quad * (-1, 1) + (width, 0), 0), ""
+    label = " ".join(TURNED for _ in text.split())
+    return cv2.flip(coverage, -1), geometry.enclose((width, height) - quad, 0), label
 
 
 def _inked(rng: Generator, coverage: Pixels) -> Pixels:
     """Now and then a photocopy's strokes: ragged, and either clogged or broken."""
-    if rng.random() > 0.4:
+    if rng.random() > 0.33:
         return coverage
     grain = rng.standard_normal(np.array(coverage.shape) // 2, np.float32) * rng.uniform(5, 40)
     spread = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.6, 1.3))
@@ -172,17 +189,17 @@ def _askew(rng: Generator, coverage: Pixels, quad: Quads) -> Pixels:
 
 
 def _printed(rng: Generator, coverage: Pixels, size: float) -> Pixels:
-    if rng.random() < 0.18:  # worn ink
+    if rng.random() < 0.11:  # worn ink
         fading = rng.uniform(
             0.2, 1.4, np.maximum(np.array(coverage.shape) // rng.integers(1, 5, 2), 1)
         )
         coverage = np.clip(coverage * cv2.resize(fading, coverage.shape[::-1]), 0, 255).astype(
             np.uint8
         )
-    pixels = cv2.cvtColor(255 - coverage, cv2.COLOR_GRAY2RGB)
+    pixels = 255 - coverage
     if rng.random() < 0.15 and size > 0.45:
         pixels = fax(rng, pixels)
-    return wear(rng, pixels, 1.3 * size) if rng.random() < 0.55 else pixels
+    return wear(rng, pixels, 1.2 * size) if rng.random() < 0.65 else pixels
 
 
 def _photographed(rng: Generator, coverage: Pixels, size: float) -> Pixels:
@@ -203,4 +220,4 @@ def _photographed(rng: Generator, coverage: Pixels, size: float) -> Pixels:
         reach = np.clip(rng.normal(0, 2 * size, 2), -3, 3).round().astype(int)
         cv2.line(streak, tuple((3 - reach).tolist()), tuple((3 + reach).tolist()), 1)
         pixels = cv2.filter2D(pixels, -1, streak / streak.sum())
-    return wear(rng, cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), 2.0 * size)
+    return wear(rng, pixels.reshape(coverage.shape), 2.0 * size)

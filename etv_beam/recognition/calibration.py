@@ -1,0 +1,2 @@
+def calibrated(confidence: float, on_paper: bool) -> float:
+    return confidence

@@ -1,0 +1,39 @@
+"""What becomes of a page that has words in a script which nothing here can read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from etv_beam.recognition import languages
+from etv_beam.recognition.recognizer import Reading, Recognizer
+from etv_beam.text.alphabet import count_stand_ins
+from etv_beam.text.scripts import STOCK_MODELS, without_borrowed
+
+MIN_CONFIDENCE = 0.8
+"""That a word is in that script, and is not a smudge or a signature."""
+FEW_WORDS, FEW_SHARE = 12, 0.1
+MIN_WORDS_IN_SCENE = 3
+
+
+class MissingScriptError(Exception):
+    """The page's fault and not the job's, as other pages may need no such model."""
+
+
+def unread_scripts(
+    readings: Sequence[Reading], others: int, on_paper: bool, recognizer: Recognizer
+) -> list[str]:
+    """Their names, if the page is readable without them. It has `others` words from elsewhere."""
+    counts: Counter[str] = Counter()
+    for reading in readings:
+        if reading.confidence >= MIN_CONFIDENCE:
+            counts += count_stand_ins(reading.text)
+    counts = without_borrowed(counts)
+    read = others + sum(bool(r.text) and not count_stand_ins(r.text) for r in readings)
+    # An explicit language rules: what is in another stays unread.
+    is_auto = getattr(recognizer, "lang", None) == languages.AUTO
+    for script, count in counts.most_common(1):
+        is_many = count > min(read, max(FEW_WORDS, FEW_SHARE * read))
+        is_missing = not languages.installed(STOCK_MODELS[script])
+        if is_auto and is_many and is_missing and (on_paper or count >= MIN_WORDS_IN_SCENE):
+            advice = languages.how_to_install(STOCK_MODELS[script][:1])
+            raise MissingScriptError(f"the page is in the {script} script. {advice}")
+    return list(counts)

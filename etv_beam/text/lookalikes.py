@@ -1,0 +1,97 @@
+"""Puts each word in one alphabet. Latin, Cyrillic and Greek share many shapes."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from etv_beam.text.alphabet import ACCENTS, TWINS
+from etv_beam.text.scripts import CYRILLIC, GREEK, LATIN, OWN_SCRIPTS, script_of
+
+
+def _pairs(seen: str, meant: str) -> dict[str, str]:
+    return dict(zip(seen, meant, strict=True))
+
+
+NEAR_TWINS = {
+    LATIN: _pairs(
+        "вгикмнптшчбьъдлцяфзэєУЗЛПГИЧЬЄαβγεηικνρςτυχω",
+        "BrukMHnTwybbbanuRo3eeY3JnrN4bEaByenikvpctuxw",
+    ),
+    CYRILLIC: _pairs("mnurkbgwhdtvYNRUWDκπτφγηεδΛΔ", "тпигкьдшһдтуУИЯЦШДкптфупєбЛД"),
+    GREEK: _pairs("avupkintxyewcsкптфбвиЛДУ", "ανυρκιητχγεωςςκπτφδβυΛΔΥ"),
+}
+"""For each script, the letter that is meant where one of another script was seen."""
+SYMBOLS = frozenset("αβγδεθλμπσφχωΔΣΩ")
+"""Greek letters that stand in any text, as in μm and ΔT."""
+ONLY_IN_SOME = frozenset("IJSijs")
+"""Twins of Cyrillic letters that Russian and Bulgarian lack."""
+# What it costs to take a word for a script's.
+NEAR_COST, UNLIKELY_COST, ALIEN_COST = 1.0, 0.8, 4.0
+OTHER_THAN_LINE_COST, RARE_SCRIPT_COST = 0.6, 1.5
+RARE_SHARE = 0.04
+LETTERS = re.compile(rf"(?:[^\W\d_ºª]|[{ACCENTS}])+")
+MINUS = re.compile(r"^([(\[]?)[–—](?=[$€£¥.]?\d)")
+
+
+def settle(lines: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A page's words, from the classes of our alphabet to the letters that they stand for."""
+    evidence = [_evidence(" ".join(line)) for line in lines]
+    page = sum(evidence, Counter[str]())
+    main = max(OWN_SCRIPTS, key=page.__getitem__)
+    rare = {s for s in OWN_SCRIPTS[1:] if s != main and page[s] < RARE_SHARE * page.total()}
+    cyrillic = Counter(
+        c for line in lines for w in line if set(_evidence(w)) == {CYRILLIC} for c in w.lower()
+    ) if page[CYRILLIC] else Counter[str]()  # fmt: skip
+    unlikely = {c for c in ONLY_IN_SOME if cyrillic[c.lower()] <= cyrillic.total() / 400}
+    settled = []
+    for line, own in zip(lines, evidence, strict=True):
+        usual = max(OWN_SCRIPTS, key=lambda s: own[s] * (s not in rare) + 1.5 * (s == main))
+        settled.append([_settle_word(word, usual, rare, unlikely) for word in line])
+    return settled
+
+
+def _evidence(text: str) -> Counter[str]:
+    """The letters that only one script has."""
+    return Counter(
+        script
+        for c in unicodedata.normalize("NFD", text)
+        if (script := script_of(c)) and not any(c in twins for twins in TWINS.values())
+    )
+
+
+def _settle_word(word: str, usual: str, rare: Collection[str], unlikely: Collection[str]) -> str:
+    if usual == LATIN and word.isascii():
+        return word
+    # Codes such as A320 are Latin in any language.
+    usual = LATIN if word.isupper() and any(map(str.isdigit, word)) else usual
+
+    def in_one_script(run: re.Match[str]) -> str:
+        options = []
+        for script in OWN_SCRIPTS:
+            letters, costs = zip(*(_in_script(c, script, usual) for c in run[0]), strict=True)
+            cost = sum(costs) + UNLIKELY_COST * sum(
+                c in unlikely for c in run[0] if script == CYRILLIC
+            )
+            cost += OTHER_THAN_LINE_COST * (script != usual) + RARE_SCRIPT_COST * (script in rare)
+            options.append((cost, "".join(letters)))
+        return min(options, key=lambda option: option[0])[1]
+
+    text = LETTERS.sub(in_one_script, unicodedata.normalize("NFD", word))
+    # An accent on nothing is a speck.
+    return MINUS.sub(r"\1-", unicodedata.normalize("NFC", text).translate(_LOOSE_ACCENTS))
+
+
+_LOOSE_ACCENTS = dict.fromkeys(map(ord, ACCENTS))
+
+
+def _in_script(letter: str, script: str, usual: str) -> tuple[str, float]:
+    if script_of(letter) in (script, None):
+        return letter, 0.0
+    if twin := TWINS.get(script, {}).get(letter):
+        return twin, 0.0
+    if letter in SYMBOLS and script == usual == LATIN:
+        return letter, NEAR_COST / 4
+    if near := NEAR_TWINS[script].get(letter):
+        return near, NEAR_COST
+    return "\ufffd", ALIEN_COST
