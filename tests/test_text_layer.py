@@ -48,6 +48,13 @@ def test_covered_characters_are_left_out(cover, start, end, expected, rotation):
     assert layer(edited(data, lambda _, page: page.rotate(rotation, relative=True))) == expected
 
 
+def test_a_crop_box_cuts_a_word_between_its_characters():
+    def crop(_, page):
+        page.CropBox = [after(CARD[:20]), 0, 300, 200]
+
+    assert layer(edited(pdf(typed(CARD)), crop)) == "4321"
+
+
 def test_a_bar_that_leaves_the_tips_of_letters_still_hides_them():
     assert (
         layer(pdf(layered(typed("Name Holloway"), bar(after("Name "), 200, 0, 149, 8)))) == "Name"

@@ -21,6 +21,7 @@ WHOLE_SHARE = 0.9
 MIN_OVERPRINT = 0.3
 """Of a character's box, that another one covers."""
 MAX_ROUNDS = 4
+THIN_PIXELS = 2.5
 MIN_GLYPH_PIXELS = 1.5
 """A smaller one, such as fine print's full stop, may leave no trace. It goes with its word."""
 MAX_RULE_SHARE = 0.5
@@ -134,7 +135,8 @@ def _shares(boxes: Array, previews: Previews, left_out: list[Any], change: Pixel
     # Sums past 32 bits wrap round, which their differences undo.
     painted, windows = cv2.integral(ink), np.rint(boxes)
     # Glyphs are drawn on whole pixels, so a thin one may lie just outside its box.
-    windows[_sums(painted, windows) < 255] += (-1, -1, 1, 1)
+    is_thin = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) < THIN_PIXELS
+    windows[is_thin & (_sums(painted, windows) < 255)] += (-1, -1, 1, 1)
     seen = total = _sums(painted, windows)
     if cv2.countNonZero(lost):
         seen = total - _sums(cv2.integral(lost), windows)
