@@ -22,7 +22,7 @@ def cpu_seconds() -> float:
 
 
 def read(reader: Reader, file: str, in_children: bool) -> float:
-    in_process = patch.object(guard, "decode", lambda _, __, content, work, ___: work(content))
+    in_process = patch.object(guard, "confine", lambda step, origin, work, *limits: work())
     started = cpu_seconds()
     with nullcontext() if in_children else in_process:
         list(reader.read(file))
