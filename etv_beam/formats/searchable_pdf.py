@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import IO, BinaryIO, cast
 
-import numpy as np
 import pikepdf
 from pikepdf import Dictionary, Name, Pdf
 
@@ -119,17 +118,13 @@ def _still_missing(page: Page, shown: PdfPage) -> list[Word]:
     quads = geometry.unflatten(word.quad for word in words)
     # Where the layer was used, OCR has read only what it lacks.
     typed = typed_words(shown) if all(word.origin == "ocr" for word in words_of(page)) else []
-    known = set(
-        np.flatnonzero(
-            geometry.covered_share(quads, signature_quads(shown)) > MIN_SHARE_IN_SIGNATURE
-        ).tolist()
-    )
+    is_known = geometry.covered_share(quads, signature_quads(shown)) > MIN_SHARE_IN_SIGNATURE
     pairs = geometry.touching(quads, geometry.unflatten(word.quad for word in typed))
     for own, other in zip(*pairs, strict=True):
         read, spelt = words[own].text.casefold(), typed[other].text.casefold()
         if read in spelt or SequenceMatcher(None, read, spelt).ratio() >= MIN_LIKENESS:
-            known.add(own)
-    return [word for at, word in enumerate(words) if at not in known]
+            is_known[own] = True
+    return [word for word, known in zip(words, is_known, strict=True) if not known]
 
 
 def _add_notice(pdf: Pdf, sheet: pikepdf.Page, notice: str) -> None:

@@ -10,7 +10,7 @@ from pikepdf import ContentStreamInstruction, Name, Operator, Pdf, Stream
 
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.objects import MAX_DEPTH, entry, number
-from etv_beam.inputs.pdf.visibility import ZOOM, hidden
+from etv_beam.inputs.pdf.previews import ZOOM, hidden
 
 SHOWING = ("Tj", "TJ", "'", '"')
 STARTING_ANEW = ("Td", "TD", "Tm", "T*", "'", '"', "ET")

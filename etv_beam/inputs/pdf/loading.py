@@ -15,8 +15,9 @@ from etv_beam.inputs.pdf.characters import UNKNOWN
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.drop_capitals import join_drop_capitals
 from etv_beam.inputs.pdf.form_fields import read_fields
+from etv_beam.inputs.pdf.previews import ZOOM, Previews, hidden
 from etv_beam.inputs.pdf.text_layer import LayerWord, words_from
-from etv_beam.inputs.pdf.visibility import ZOOM, Previews, hidden, seen_characters
+from etv_beam.inputs.pdf.visibility import seen_characters
 from etv_beam.records.page import Word
 
 MIN_DETAIL = 12

@@ -1,0 +1,105 @@
+"""Small renderings of a page with and without its text, which show how much of that is seen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import pypdfium2.raw as raw
+
+from etv_beam.imaging.arrays import Array, Pixels
+from etv_beam.inputs.pdf.document import PdfPage
+
+ZOOM = 0.5
+MIN_CONTRAST = 16
+"""Between a glyph and its ground, of 255."""
+THIN_PIXELS = 2.5
+
+
+class Previews(NamedTuple):
+    page: PdfPage
+    text: list[Any]
+    """The page's text objects."""
+    graphics: list[Any]
+    """All its others."""
+    whole: Pixels
+    bare: Pixels
+    """Without the text."""
+
+    @staticmethod
+    def of(page: PdfPage) -> "Previews | None":
+        """None for a page without text."""
+        text: list[Any] = []
+        graphics: list[Any] = []
+        for kind, item in page.drawn_objects():
+            (text if kind == raw.FPDF_PAGEOBJ_TEXT else graphics).append(item)
+        if not text:
+            return None
+        whole = _without(page, [])
+        is_text_alone = not graphics and not raw.FPDFPage_GetAnnotCount(page.handle)
+        bare = np.full_like(whole, 255) if is_text_alone else _without(page, text)
+        return Previews(page, text, graphics, whole, bare)
+
+
+@contextmanager
+def hidden(items: list[Any]) -> Iterator[None]:
+    """Leave some of a page's objects out of its renderings. The file does not change."""
+    for item in items:
+        raw.FPDFPageObj_SetIsActive(item, False)
+    try:
+        yield
+    finally:
+        for item in items:
+            raw.FPDFPageObj_SetIsActive(item, True)
+
+
+def _without(page: PdfPage, items: list[Any]) -> Pixels:
+    with hidden(items):
+        return page.render(ZOOM, grey=True)
+
+
+def in_preview(boxes: Array, previews: Previews) -> Array:
+    """As left, top, right and bottom."""
+    page = previews.page
+    zoom = np.divide(previews.whole.shape[::-1], (page.width, page.height))  # after rounding
+    corners = page.to_pixels(boxes.reshape(-1, 2, 2)) * zoom
+    return np.hstack([np.minimum(*corners.swapaxes(0, 1)), np.maximum(*corners.swapaxes(0, 1))])
+
+
+def ink_shares(boxes: Array, previews: Previews, left_out: list[Any], change: Pixels) -> Array:
+    """How much of the text's ink in each box makes a `change` to the page."""
+    with hidden(previews.graphics + left_out):
+        # A Type 3 font may keep its own colours.
+        ink = cv2.max(previews.page.coverage(ZOOM), change)
+    least = cv2.convertScaleAbs(ink, alpha=MIN_CONTRAST / 255)
+    lost = cv2.bitwise_and(ink, cv2.compare(change, least, cv2.CMP_LE))
+    # Sums past 32 bits wrap round, which their differences undo.
+    painted, windows = cv2.integral(ink), np.rint(boxes)
+    # Glyphs are drawn on whole pixels, so a thin one may lie just outside its box.
+    is_thin = (boxes[:, 2:] - boxes[:, :2]).min(axis=1) < THIN_PIXELS
+    windows[is_thin & (_sums(painted, windows) < 255)] += (-1, -1, 1, 1)
+    seen = total = _sums(painted, windows)
+    if cv2.countNonZero(lost):
+        seen = total - _sums(cv2.integral(lost), windows)
+    return np.asarray(seen / np.maximum(total, 1))
+
+
+def shares_alone(boxes: Array, previews: Previews, own: list[Any], others: list[Any]) -> Array:
+    """The same for some text objects, which may show against the page or against other text."""
+    change = np.maximum(
+        cv2.absdiff(previews.whole, _without(previews.page, own)),
+        cv2.absdiff(previews.bare, _without(previews.page, others)),
+    )
+    return ink_shares(boxes, previews, others, change)
+
+
+def _sums(integral: Array, windows: Array) -> Array:
+    limits = np.tile(integral.shape[::-1], 2) - 1
+    left, top, right, bottom = np.nan_to_num(windows).clip(0, limits).astype(int).T
+    return np.asarray(
+        integral[bottom, right]
+        - integral[top, right]
+        - integral[bottom, left]
+        + integral[top, left]
+    )
