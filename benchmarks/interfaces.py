@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import ETV_BEAM, measure
-from etv_beam.pipelines.jobs.batch import FORMATS
+from etv_beam.formats.registry import FORMATS
 
 YAML_FILE = Path(__file__).parents[1] / "pipelines" / "extract.yaml"
 PIPELINE = """

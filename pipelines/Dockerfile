@@ -6,9 +6,11 @@ FROM gcr.io/dataflow-templates-base/python311-template-launcher-base AS launcher
 
 FROM python:3.11-slim-bookworm
 ARG BEAM_VERSION
-# Debian packages of Tesseract's languages.
+# Debian packages of Tesseract's stock models: the main other scripts, and any further languages.
+ARG SCRIPTS="tesseract-ocr-chi-sim tesseract-ocr-chi-tra tesseract-ocr-jpn tesseract-ocr-kor \
+  tesseract-ocr-ara tesseract-ocr-heb tesseract-ocr-hin tesseract-ocr-tha"
 ARG LANGUAGES="tesseract-ocr-eng"
-# Further requirements, such as tensorflow[and-cuda] for a GPU.
+# Further requirements: tensorflow for .keras weights, or tensorflow[and-cuda] for a GPU.
 ARG REQUIREMENTS=""
 
 COPY --from=sdk /opt/apache/beam /opt/apache/beam
@@ -16,9 +18,11 @@ COPY --from=launcher /opt/google/dataflow/python_template_launcher /opt/google/d
 COPY . /opt/etv-beam
 
 RUN apt-get update \
- && apt-get install -y --no-install-recommends tesseract-ocr ${LANGUAGES} \
+ && apt-get install -y --no-install-recommends tesseract-ocr ${SCRIPTS} ${LANGUAGES} \
  && rm -rf /var/lib/apt/lists/*
-RUN pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/opt/etv-beam[gcp,yaml]" ${REQUIREMENTS} \
+# TensorFlow is most of an installation's size, and on a CPU the detector runs in LiteRT.
+RUN sed -i '/^  "tensorflow[>="]/d' /opt/etv-beam/pyproject.toml \
+ && pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/opt/etv-beam[gcp,yaml]" ${REQUIREMENTS} \
  && pip check
 
 ENV FLEX_TEMPLATE_PYTHON_PY_FILE=/opt/etv-beam/pipelines/deploy/launcher.py \

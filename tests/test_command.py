@@ -1,30 +1,19 @@
+import logging
 import os
 import signal
-import subprocess
-import sys
-import time
 
 import pyarrow.parquet as parquet
 import pytest
 
-from etv_beam.pipelines.jobs.batch import FORMATS
+from etv_beam.formats.registry import FORMATS
 from etv_beam.records.codec import to_dict
-from tests.drawing import NOTE, draw, pdf, typed
-from tests.running import command, records
+from tests.drawing import draw
+from tests.running import command, mixed_inputs, records
 
 
 @pytest.fixture
 def folder(tmp_path):
-    """Two documents of one name, a bad file and a bystander."""
-    folder = tmp_path / "in [2027]"
-    for name in ("a", "b"):
-        (folder / name).mkdir(parents=True)
-        (folder / name / "same.pdf").write_bytes(
-            pdf(typed(f"First {name}"), typed(f"Second {name}"))
-        )
-    (folder / "bad.png").write_bytes(b"")
-    (folder / "notes.txt").write_text("not a document")
-    return folder
+    return mixed_inputs(tmp_path)
 
 
 @pytest.fixture
@@ -46,6 +35,7 @@ def test_every_format_and_a_summary_of_failures(reader, folder, note, out, capsy
     assert [
         len(list(out.glob(f"*.{suffix}"))) for suffix in ("txt", "hocr", "xml", "json", "pdf")
     ] == [3] * 5
+    assert [file["source"] for file in records(out, "skipped")] == [str(folder / "notes.txt")]
     summary = capsys.readouterr().err
     assert "documents 3, pages 5, words 21, skipped 1, failures 1" in summary
     assert "bad.png: the file is empty" in summary
@@ -62,6 +52,7 @@ def test_every_format_and_a_summary_of_failures(reader, folder, note, out, capsy
         ["--runner", "Nope"],
         ["--runner", "DaskRunner"],
         ["--resume", "--overwrite"],
+        ["--table", "no such table"],
     ],
     ids=" ".join,
 )
@@ -70,57 +61,23 @@ def test_wrong_usage_exits_2_and_writes_nothing(note, out, wrong):
     assert not out.exists()
 
 
-def test_a_used_folder_is_refused_and_overwriting_spares_the_users_files(folder, note, out):
-    command("extract", folder, "--output", out, "--format", "text,parquet,html")
-    (out / "pages-mine.jsonl.txt").write_text("keep")
-    assert command("extract", note, "--output", out) == 2
-    assert command("extract", note, "--output", out, "--overwrite") == 0
-    assert [page["text"] for page in records(out)] == [NOTE]
-    others = [file.name for file in out.rglob("*.*") if file.suffix not in (".jsonl", "")]
-    assert others == ["pages-mine.jsonl.txt"]
+def test_a_name_that_is_not_utf8_gets_every_format_and_resumes(tmp_path, out):
+    draw("Lemons").save(tmp_path / os.fsdecode(b"caf\xe9.png"))
+    arguments = ["extract", tmp_path / "*.png", "--output", out, "--format=pdf+html"]
+    assert command(*arguments) == command(*arguments, "--resume") == 0
+    assert [page["source"] for page in records(out)] == [rf"{tmp_path}/caf\xe9.png"]
+    assert len([*out.glob("*.pdf"), *out.glob("report-images/*.jpg")]) == 2
 
 
-def test_resume_reads_only_what_failed_even_with_its_output_among_its_inputs(folder, capsys):
-    arguments = ["extract", folder, "--output", folder / "out", "--format", "pdf,parquet,html"]
-    assert command(*arguments) == 1
-    draw("Mended").save(folder / "bad.png")
-    assert command(*arguments, "--resume") == 0
-    assert "documents 1, pages 1," in capsys.readouterr().err
-    assert [page["text"] for page in records(folder / "out")] == [
-        "First a",
-        "Second a",
-        "First b",
-        "Second b",
-        "Mended",
-    ]
-    assert not records(folder / "out", "failures")
-    assert sum(parquet.read_table(file).num_rows for file in folder.glob("out/*.parquet")) == 5
+def test_a_run_within_a_callers_process_leaves_its_logging_alone(note, out):
+    def state():
+        loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+        levels = {one.name: one.level for one in loggers if getattr(one, "level", 0)}
+        return levels, list(logging.root.filters), signal.getsignal(signal.SIGTERM)
 
-
-def test_resume_refuses_to_mix_runs(folder, note, out, capsys):
-    command("extract", folder, "--output", out)
-    assert command("extract", note, "--output", out, "--resume") == 2
-    assert command("extract", folder, "--output", out, "--resume", "--lang", "deu") == 2
-    os.utime(folder / "a" / "same.pdf")
-    assert command("extract", folder, "--output", out, "--resume") == 2
-    errors = capsys.readouterr().err
-    assert all(
-        cause in errors for cause in ("first run's inputs", "lang was 'auto'", "has changed")
-    )
-
-
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["killed", "interrupted"])
-def test_a_stopped_run_keeps_its_work_and_resumes(tmp_path, out, stop):
-    count, page = 150, draw(NOTE)  # enough to outlast the first commit on a fast machine
-    page.save(tmp_path / "long.tif", save_all=True, append_images=[page] * (count - 1))
-    arguments = ["extract", tmp_path / "long.tif", "--output", out]
-    with subprocess.Popen([sys.executable, "-m", "etv_beam", *arguments, "--workers=1"]) as process:
-        while not records(out) and process.poll() is None:
-            time.sleep(0.02)
-        process.send_signal(stop)
-    assert 0 < len(records(out)) < count
-    assert command(*arguments, "--resume") == 0
-    assert [page["page"] for page in records(out)] == list(range(1, count + 1))
+    before = state()
+    assert command("extract", note, "--output", out) == 0
+    assert state() == before
 
 
 def test_evaluate_scores_stored_results_and_fresh_ones(tmp_path, out, capsys):

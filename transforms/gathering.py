@@ -1,14 +1,16 @@
 """Brings each document's pages and failures together."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
 
 from etv_beam.formats.document import Document, file_stem
-from etv_beam.records.codec import failure_from_json, page_from_json, to_json
+from etv_beam.formats.packed_pages import PackedPages, pack
 from etv_beam.records.page import Failure, Page
+
+Part = tuple[int | None, bytes | str]
+"""A page's number, with the packed page or else the reason for its failure."""
 
 
 def pages_and_failures(
@@ -24,25 +26,27 @@ class GatherDocuments(beam.PTransform):
 
     def expand(self, inputs: Any) -> beam.PCollection[Any]:
         pages, failures = pages_and_failures(inputs)
-        packed = [
-            records | f"Pack{index}" >> beam.Map(_pack, is_page=records is pages)
-            for index, records in enumerate([pages, *failures])
-        ]
-        return packed | beam.Flatten() | beam.GroupByKey() | beam.FlatMapTuple(_unpack)
+        parts = [pages | beam.Map(_page_part)]
+        parts += [one | f"Failures{i}" >> beam.Map(_failure_part) for i, one in enumerate(failures)]
+        return parts | beam.Flatten() | beam.GroupByKey() | beam.FlatMapTuple(_document)
 
 
-def _pack(record: Any, is_page: bool) -> tuple[str, tuple[bool, bytes]]:
+def _page_part(page: Page) -> tuple[str, Any]:
     # A local runner holds the whole shuffle in memory.
-    packed = zlib.compress(to_json(record).encode(), 1)
-    return file_stem(record.source, record.key), (is_page, packed)
+    return file_stem(page.source, page.key), (page.page, pack(page))
 
 
-def _unpack(stem: str, records: Iterable[tuple[bool, bytes]]) -> Iterator[tuple[str, Document]]:
-    pages, failures = [], []
-    for is_page, packed in records:
-        if is_page:
-            pages.append(page_from_json(zlib.decompress(packed)))
-        else:
-            failures.append(failure_from_json(zlib.decompress(packed)))
-    if pages:
-        yield stem, Document.gather(pages, failures)
+def _failure_part(failure: Failure) -> tuple[str, Any]:
+    return file_stem(failure.source, failure.key), (failure.page, failure.message)
+
+
+def _document(stem: str, parts: Iterable[Part]) -> Iterator[tuple[str, Document]]:
+    packed, reasons = {}, {}
+    for number, part in parts:
+        if isinstance(part, str):
+            reasons[number] = part
+        elif number is not None:
+            packed[number] = part
+    if pages := PackedPages(packed):
+        first = next(iter(pages.values()))
+        yield stem, Document(first.source, first.page_count, pages, reasons)

@@ -1,29 +1,31 @@
-"""Documents, weights and outputs on any of Beam's file systems."""
+"""Documents and weights on any of Beam's file systems."""
 
+import gzip
 import os
-import shutil
+import re
 import tempfile
 import threading
-import uuid
-from collections.abc import Iterator
+import weakref
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
-from typing import IO
 
-from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadata
-from apache_beam.io.filesystems import FileSystems
+from apache_beam.io.filesystem import FileMetadata
 
 from etv_beam.detection.detector import Detector
 from etv_beam.inputs import limits
 from etv_beam.inputs.sources import Content, Source, Storage
-from etv_beam.runtime.errors import LimitError, SetupError, StorageError, as_document_error
+from etv_beam.runtime.errors import SetupError, StorageError, as_document_error
 from etv_beam.runtime.paths import is_uri
+from etv_beam.transforms import files
 
 CACHED_DOWNLOADS = 8
-PARTIAL_PREFIX = ".partial-"
-LASTING_ERRORS = {403: PermissionError, 404: FileNotFoundError}
+MAX_SUFFIX_LENGTH = 16
+GZIP_MAGIC = b"\x1f\x8b"
+WILDCARD = re.compile(r"[*?[]")
 
 # Threads that want the same file wait for one download. Others rarely share a lock.
 _download_locks = [threading.Lock() for _ in range(64)]
@@ -37,103 +39,101 @@ class BeamStorage(Storage):
                 yield content
             return
         with as_document_error(source.origin, "read"):
-            file = _download(source.name)
+            copy = _download(source.name)
         # This reference keeps the file on disk, even if the cache lets go of it.
-        yield Path(file.name)
+        yield copy.path
 
     def is_file(self, name: str) -> bool:
-        if not is_uri(name):
-            return super().is_file(name)
-        with _classified(name):
-            return not name.endswith("/") and bool(FileSystems.exists(name))
+        return files.is_file(name) if is_uri(name) else super().is_file(name)
 
-    def match(self, name: str) -> list[str]:
+    def in_folder(self, name: str) -> list[Source]:
         if not is_uri(name):
-            return super().match(name)
-        with _classified(name):
-            files = list_files(f"{name.rstrip('/')}/**") or list_files(name)
-        return sorted(file.path for file in files if not file.path.endswith("/"))
+            return super().in_folder(name)
+        return [listed(file) for file in files.under(name)]
+
+    def matching(self, pattern: str) -> list[Source]:
+        if not is_uri(pattern):
+            return super().matching(pattern)
+        if not (wildcard := WILDCARD.search(pattern)):
+            return []
+        folder, _, prefix = pattern[: wildcard.start()].rpartition("/")
+        parts = pattern[len(folder) + 1 :].split("/")
+        return [
+            listed(file)
+            for file in files.under(folder, prefix)
+            if _leads_to(parts, file.path[len(folder) + 1 :].split("/"))
+        ]
+
+
+def listed(file: FileMetadata) -> Source:
+    return Source(file.path, is_listed=True, stamp=stamp_of(file))
+
+
+def stamp_of(file: FileMetadata) -> str:
+    return f"{file.size_in_bytes} {file.last_updated_in_seconds:.6f}"
 
 
 def with_local_weights(detector: Detector) -> Detector:
     """The detector, with weights that a URI names brought to this machine."""
     if detector.weights is None or not is_uri(detector.weights):
         return detector
-    return replace(detector, weights=_weights_file(detector.weights).name)
+    return replace(detector, weights=str(_weights_file(detector.weights).path))
 
 
-def list_files(pattern: str) -> list[FileMetadata]:
-    [result] = FileSystems.match([pattern])
-    return list(result.metadata_list)
+def _leads_to(pattern: Sequence[str], path: Sequence[str]) -> bool:
+    """Whether a glob's parts match a path, or a folder above it, as they would on a disk."""
+    if not pattern or not path:
+        return not pattern
+    part, name = pattern[0], path[0]
+    is_hidden = name.startswith(".") and not part.startswith(".")
+    if part == "**":
+        return _leads_to(pattern[1:], path) or (not is_hidden and _leads_to(pattern, path[1:]))
+    if not part:  # after a final slash
+        return True
+    is_match = name == part or (not is_hidden and fnmatchcase(name, part))
+    return is_match and _leads_to(pattern[1:], path[1:])
 
 
-def read(path: str) -> IO[bytes]:
-    file: IO[bytes] = FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
-    return file
+class _Copy:
+    """A temporary file, which goes when nothing refers to it. Windows needs it closed."""
+
+    def __init__(self, suffix: str) -> None:
+        descriptor, name = tempfile.mkstemp(suffix[:MAX_SUFFIX_LENGTH])
+        os.close(descriptor)
+        self.path = Path(name)
+        weakref.finalize(self, self.path.unlink, missing_ok=True)
 
 
-def read_lines(path: str) -> Iterator[bytes]:
-    with read(path) as file:
-        yield from file
-
-
-def write(path: str, data: bytes) -> None:
-    """A file appears under its name whole, or not at all. Object stores promise that themselves."""
-    partial = (
-        path
-        if is_uri(path)
-        else os.path.join(os.path.dirname(path), f"{PARTIAL_PREFIX}{uuid.uuid4().hex}")
-    )
-    with FileSystems.create(partial, compression_type=CompressionTypes.UNCOMPRESSED) as file:
-        file.write(data)
-    if partial != path:
-        os.replace(partial, path)
-
-
-def delete(path: str) -> None:
-    if is_uri(path):
-        FileSystems.delete([path])
-    else:
-        os.remove(path)  # Beam would take brackets in the name for a glob
-
-
-def _download(uri: str) -> IO[bytes]:
-    with _download_locks[hash(uri) % len(_download_locks)], _classified(uri):
-        metadata = FileSystems.get_filesystem(uri).metadata(uri)
+def _download(uri: str) -> _Copy:
+    with _download_locks[hash(uri) % len(_download_locks)]:
+        metadata = files.metadata(uri)
         limits.check(metadata.size_in_bytes, limits.MAX_BYTES, "bytes")
-        return _copy(uri, metadata.size_in_bytes, metadata.last_updated_in_seconds)
+        return _copy(uri, stamp_of(metadata))
 
 
 @cache
-def _weights_file(uri: str) -> IO[bytes]:
+def _weights_file(uri: str) -> _Copy:
     """Kept for the life of the process, as its name identifies the loaded model."""
     try:
         return _download(uri)
-    except (FileNotFoundError, PermissionError) as error:
-        raise SetupError(f"cannot read the weights at {uri}: {error}") from error
+    except StorageError:
+        raise
+    except (OSError, ValueError) as error:
+        raise SetupError(f"cannot read the weights: {error}") from error
 
 
 @lru_cache(maxsize=CACHED_DOWNLOADS)
-def _copy(uri: str, *version: float) -> IO[bytes]:
-    """A temporary file, which goes when nothing refers to it."""
-    local = tempfile.NamedTemporaryFile(suffix=PurePath(uri).suffix[:16])  # noqa: SIM115
-    with read(uri) as remote:
-        shutil.copyfileobj(remote, local)
-    local.flush()
-    return local
-
-
-@contextmanager
-def _classified(uri: str) -> Iterator[None]:
-    """A missing or forbidden object is the document's fault. Anything else may pass."""
-    FileSystems.get_filesystem(uri)  # an unknown scheme is the document's fault too
-    try:
-        yield
-    except LimitError:
-        raise
-    except Exception as error:
-        details = error.exception_details if isinstance(error, BeamIOError) else None
-        for cause in (error, error.__context__, *(details or {}).values()):
-            if lasting := LASTING_ERRORS.get(getattr(cause, "code", 0)):
-                raise lasting(str(cause)) from error
-        raise StorageError(f"{uri}: {error}") from error
+def _copy(uri: str, stamp: str) -> _Copy:
+    suffix = PurePath(uri).suffix
+    copy = _Copy(suffix)
+    files.download(uri, copy.path)
+    with copy.path.open("rb") as file:
+        # Beam neither undoes `Content-Encoding: gzip` nor shows it. An archive keeps its name.
+        if file.read(len(GZIP_MAGIC)) != GZIP_MAGIC or suffix.lower().endswith("gz"):
+            return copy
+    plain = _Copy(suffix)
+    with gzip.open(copy.path) as packed, plain.path.open("wb") as file:
+        while chunk := packed.read(files.BUFFER_BYTES):
+            file.write(chunk)
+            limits.check(file.tell(), limits.MAX_BYTES, "bytes")
+    return plain

@@ -1,20 +1,23 @@
 """Pages or failures, as JSON Lines, Parquet or a BigQuery table."""
 
+import hashlib
 import os
-import time
-import uuid
+import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.io import fileio
 from apache_beam.io.filesystems import FileSystems
 
 from etv_beam.records.codec import to_dict, to_json
 from etv_beam.records.page import Page
-from etv_beam.transforms import storage
+from etv_beam.transforms import files
 from etv_beam.transforms.schemas import arrow_schema, bigquery_schema
 
-MAX_COMMIT_SECONDS = 30.0
+SHARDS_A_WINDOW = 5
+DIGEST_LENGTH = 16
+TIME_SEPARATOR = "." if os.name == "nt" else ":"
+"""Windows allows no colon in a name."""
 PARQUET_BATCH_ROWS = 50
 
 
@@ -26,16 +29,17 @@ class WriteJsonl(beam.PTransform):
         self._folder, self._prefix = os.fspath(folder), prefix
 
     def expand(self, records: beam.PCollection[Any]) -> beam.PCollection[Any]:
-        lines = records | beam.Map(to_json)
         if records.windowing.is_default():
             # Beam cannot write an empty file to S3.
-            return lines | beam.io.WriteToText(
-                FileSystems.join(self._folder, self._prefix), ".jsonl", skip_if_empty=True
+            return (
+                records
+                | beam.Map(to_json)
+                | beam.io.WriteToText(
+                    FileSystems.join(self._folder, self._prefix), ".jsonl", skip_if_empty=True
+                )
             )
-        naming = fileio.default_file_naming(self._prefix, ".jsonl")
-        return lines | fileio.WriteToFiles(
-            self._folder, file_naming=naming, max_writers_per_bundle=0
-        )
+        shards = records | beam.Map(sharded_line) | beam.GroupByKey()
+        return shards | beam.Map(_write_shard, self._folder, self._prefix)
 
     def default_label(self) -> str:
         return f"WriteJsonl({self._prefix})"
@@ -88,31 +92,36 @@ class WriteBigQuery(beam.PTransform):
         )
 
 
-class CommitJsonlFn(beam.DoFn):
-    """Writes whole files of pages as the work goes, so that a killed run keeps what it finished.
+def shard_of(source: str) -> int:
+    """A document's records stay together."""
+    return zlib.crc32(source.encode()) % SHARDS_A_WINDOW
 
-    A retried bundle would write its pages twice, so this is for runners that never retry.
+
+def sharded_line(record: Any) -> tuple[int, str]:
+    line = to_json(record)
+    return shard_of(getattr(record, "source", line)), line
+
+
+def window_file(prefix: str, window: Any, lines: Iterable[str], pane: int = 0) -> tuple[str, bytes]:
+    """A name and a content, which the name follows from.
+
+    So a retry writes the same file again, and a job that is restarted within a window another.
     """
+    data = "".join(f"{line}\n" for line in sorted(lines)).encode()
+    edges = () if isinstance(window, beam.window.GlobalWindow) else (window.start, window.end)
+    times = "".join(f"{edge.to_utc_datetime().isoformat()}-" for edge in edges)
+    digest = hashlib.sha256(b"%d\n%b" % (pane, data)).hexdigest()[:DIGEST_LENGTH]
+    return f"{prefix}-{times.replace(':', TIME_SEPARATOR)}{digest}.jsonl", data
 
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
 
-    def start_bundle(self) -> None:
-        self._lines: list[str] = []
-        self._started = self._committed = time.monotonic()
-
-    def process(self, page: Page) -> None:
-        self._lines.append(f"{to_json(page)}\n")
-        # Often at first, then less often, so that a long run does not leave a mass of files.
-        interval = min(1 + (self._committed - self._started) / 4, MAX_COMMIT_SECONDS)
-        if time.monotonic() - self._committed > interval:
-            self._commit()
-
-    def finish_bundle(self) -> None:
-        if self._lines:
-            self._commit()
-
-    def _commit(self) -> None:
-        path = FileSystems.join(self._folder, f"pages-{uuid.uuid4().hex[:16]}.jsonl")
-        storage.write(path, "".join(self._lines).encode())
-        self._lines, self._committed = [], time.monotonic()
+def _write_shard(
+    shard: tuple[int, Iterable[str]],
+    folder: str,
+    prefix: str,
+    window: Any = beam.DoFn.WindowParam,
+    pane: Any = beam.DoFn.PaneInfoParam,
+) -> str:
+    """Unlike Beam's `WriteToFiles`, it fails if it cannot write."""
+    name, data = window_file(prefix, window, shard[1], pane.index)
+    files.write(path := FileSystems.join(folder, name), data)
+    return str(path)

@@ -9,7 +9,7 @@ from etv_beam.engine.reader import Reader
 from etv_beam.engine.settings import Settings
 from etv_beam.inputs.sources import Source
 from etv_beam.pipelines.commands.arguments import add_reading_arguments, reading_options
-from etv_beam.transforms import storage
+from etv_beam.transforms import files, storage
 from etv_beam.transforms.stages.base import on_this_machine
 
 
@@ -23,5 +23,5 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         parser.error("--output would replace the document")
     reader = Reader(**on_this_machine(Settings(**reading_options(arguments))).options())
     layout, document = Source(arguments.layout), Source(arguments.document)
-    storage.write(arguments.output, enrich_layout(layout, document, reader, storage.BeamStorage()))
+    files.write(arguments.output, enrich_layout(layout, document, reader, storage.BeamStorage()))
     return 0

@@ -1,28 +1,33 @@
 """`etv-beam extract`: the batch job as a command."""
 
 import argparse
-import logging
+import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
+from apache_beam.runners.runner import PipelineResult, PipelineState
 
-from etv_beam.engine.reader import Reader
-from etv_beam.engine.settings import DESCRIPTIONS
+from etv_beam.engine.settings import DESCRIPTIONS, Options, Settings
+from etv_beam.formats.registry import FORMATS
+from etv_beam.inputs.sources import place_of
 from etv_beam.pipelines.commands.arguments import add_reading_arguments, positive, reading_options
-from etv_beam.pipelines.jobs import beam_options
-from etv_beam.pipelines.jobs.batch import FORMATS, BatchJob
+from etv_beam.pipelines.jobs import beam_options, bigquery, migration
+from etv_beam.pipelines.jobs.batch import BatchJob
+from etv_beam.pipelines.jobs.manifest import VERSION, Manifest
 from etv_beam.pipelines.jobs.output_folder import OutputFolder
 from etv_beam.pipelines.jobs.progress import showing_progress
+from etv_beam.records.codec import failure_from_json
 from etv_beam.records.page import Failure
 from etv_beam.runtime.errors import describe
 from etv_beam.runtime.pools import CORES, MAX_ENGINES
-from etv_beam.transforms import metrics
+from etv_beam.transforms import files, metrics
 
 FAILURES_SHOWN = 10
 STAGES = ("read", "detect", "suppress", "recognize", "write")
@@ -30,14 +35,16 @@ STAGES = ("read", "detect", "suppress", "recognize", "write")
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     job, options = prepare(parser, argv)
-    is_local = beam_options.runner_of(options) == beam_options.LOCAL_RUNNER
-    with showing_progress() if is_local else nullcontext() as ticks:
+    with showing_progress() if beam_options.is_local(options) else nullcontext() as ticks:
         pipeline = beam.Pipeline(options=options)
         replace(job, ticks=ticks).build(pipeline)
-        result = beam_options.run(pipeline)
+        if job.manifest.table and not beam_options.is_dry_run(options):
+            bigquery.check_loadable(job.manifest.table, job.replaces_table, options)
+        result = _run(pipeline, job.output)
     if result is None:
         return 0
-    failures = job.output.finish()
+    lines = (line for path in job.output.records("failures-") for line in files.read_lines(path))
+    failures = list(map(failure_from_json, lines))
     print(*_summary(metrics.totals(result), failures), sep="\n", file=sys.stderr)
     return 1 if failures else 0
 
@@ -45,35 +52,72 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 def prepare(
     parser: argparse.ArgumentParser, argv: Sequence[str]
 ) -> tuple[BatchJob, PipelineOptions]:
-    """Check the arguments, and only then make the output folder ready."""
+    """Check the arguments against each other and against the output folder. It writes nothing."""
     _add_arguments(parser)
     arguments, options = beam_options.parse(parser, argv)
-    inputs = [*arguments.inputs, *arguments.input]
-    if not inputs:
+    FileSystems.set_options(options)
+    output = OutputFolder(arguments.output, ends_with_launcher=beam_options.is_local(options))
+    manifest = _manifest(arguments, options, output)
+    if not manifest.inputs:
         parser.error("name at least one INPUT")
-    reading = reading_options(arguments)
-    Reader(**reading)
-    beam.runners.create_runner(beam_options.runner_of(options))
-    if beam_options.runner_of(options) == beam_options.LOCAL_RUNNER:
+    if arguments.rerun is None:
+        output.check_empty()
+    elif arguments.rerun == "resume":
+        output.check_resumable(manifest)
+    reading: Options = _given(reading_options(arguments)) | manifest.settings
+    Settings(**reading)
+    if beam_options.is_local(options):
         direct = options.view_as(DirectOptions)
         if arguments.workers or direct.direct_num_workers == 1:
             direct.direct_num_workers = arguments.workers or CORES
-        # Beam warns that these threads will not run in parallel, but the engines release the lock.
-        logging.getLogger(f"{beam.__name__}.runners.portability.fn_api_runner.fn_runner").setLevel(
-            logging.ERROR
-        )
-        # A larger machine does need processes, and Beam's own listen on every network interface.
-        reading["isolate"] |= min(direct.direct_num_workers, CORES) > MAX_ENGINES
+        # A larger machine needs processes, and Beam's own listen on every network interface.
+        if min(direct.direct_num_workers, CORES) > MAX_ENGINES:
+            reading["isolate"] = True
+    return BatchJob(output, manifest, reading, arguments.rerun), options
 
-    # Beam would warn about an empty file of failures.
-    logging.getLogger("apache_beam.io.filebasedsink").setLevel(logging.ERROR)
-    FileSystems.set_options(options)
-    output = OutputFolder(arguments.output)
-    settings = {k: v for k, v in reading.items() if DESCRIPTIONS[k].shapes_records}
-    done = output.start(inputs, settings, overwrite=arguments.overwrite, resume=arguments.resume)
-    is_rerun = arguments.overwrite or arguments.resume
-    job = BatchJob(inputs, output, reading, arguments.format, arguments.table, is_rerun, done)
-    return job, options
+
+def _manifest(
+    arguments: argparse.Namespace, options: PipelineOptions, output: OutputFolder
+) -> Manifest:
+    """What is given, over what a resumed run's folder has, over the defaults."""
+    defaults = {
+        n: getattr(Settings, n) for n, about in DESCRIPTIONS.items() if about.shapes_records
+    }
+    base, earlier = Manifest({}, {}), output.manifest()
+    if earlier and arguments.rerun == "resume":
+        is_old = earlier.version < VERSION
+        base = replace(earlier, formats=migration.formats(output.path)) if is_old else earlier
+    table = arguments.table or base.table
+    return Manifest(
+        {name: place_of(name) for name in [*arguments.inputs, *arguments.input] or base.inputs},
+        defaults | base.settings | _given(vars(arguments)),
+        # A format that was left out would keep files that lack the new pages.
+        [name for name in FORMATS if name in ("jsonl", *base.formats, *arguments.format)],
+        table and bigquery.full_name(table, options),
+        earlier.filled_tables if earlier else [],
+    )
+
+
+def _given(values: Mapping[str, Any]) -> Options:
+    return {name: values[name] for name in DESCRIPTIONS if values.get(name) is not None}
+
+
+def _run(pipeline: beam.Pipeline, output: OutputFolder) -> PipelineResult | None:
+    """The finished job's result, or None if no job has started."""
+    output.lock.take()
+    result = None
+    try:
+        launched = pipeline.run()
+        if beam_options.starts_job(pipeline.options):
+            result = launched
+            result.wait_until_finish()
+        return result
+    finally:
+        # A job on a cluster outlives its launcher, and keeps the folder.
+        if result is None or PipelineState.is_terminal(result.state):
+            with suppress(OSError):  # or this would hide why the job failed
+                output.clear_staging()
+            output.lock.release()
 
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,19 +133,24 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format",
         type=_formats,
-        default=["jsonl"],
+        default=[],
         help=f"any of {','.join(FORMATS)}; jsonl is always written",
     )
     add("--table", metavar="PROJECT:DATASET.TABLE", help="also load the pages into BigQuery")
     add("--workers", type=positive, metavar="N", help="for a local run (default: one a core)")
     rerun = parser.add_mutually_exclusive_group().add_argument
-    rerun("--resume", action="store_true", help="read only the pages that are missing or failed")
-    rerun("--overwrite", action="store_true", help="replace an earlier run's outputs")
+    for name, meaning in (
+        ("resume", "read only the pages that are missing or failed, with the first run's options"),
+        ("overwrite", "replace an earlier run's outputs"),
+    ):
+        rerun(f"--{name}", dest="rerun", action="store_const", const=name, help=meaning)
     add_reading_arguments(parser)
+    parser.set_defaults(**dict.fromkeys(DESCRIPTIONS))  # to tell which were given
 
 
 def _formats(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(",")]
+    """gcloud splits a template's parameters at commas, so a plus does as well."""
+    names = [name.strip() for name in re.split("[,+]", text)]
     if unknown := [name for name in names if name not in FORMATS]:
         raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}")
     return names

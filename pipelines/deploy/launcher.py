@@ -17,6 +17,6 @@ if __name__ == "__main__":
     if arguments.isolation == "on":
         rest.append("--isolate")
     if arguments.job == "streaming":
-        streaming.main(rest)
+        sys.exit(streaming.main(rest))
     else:
         sys.exit(cli.main(["extract", *rest]))

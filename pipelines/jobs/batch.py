@@ -1,117 +1,175 @@
 """The batch job: files in; files or a BigQuery table out."""
 
 import os
-import uuid
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import AsIter
 
+from etv_beam import transforms
 from etv_beam.engine.settings import Options
-from etv_beam.formats import per_document
-from etv_beam.inputs.sources import Source, place_of
+from etv_beam.formats.registry import DOCUMENT_FORMATS, RUN_FORMATS
 from etv_beam.pipelines.jobs import progress
-from etv_beam.pipelines.jobs.beam_options import LOCAL_RUNNER, runner_of, with_hints
-from etv_beam.pipelines.jobs.output_folder import OutputFolder
-from etv_beam.records.codec import page_from_json
+from etv_beam.pipelines.jobs.beam_options import is_local, with_hints
+from etv_beam.pipelines.jobs.ledger import Kind
+from etv_beam.pipelines.jobs.manifest import Manifest
+from etv_beam.pipelines.jobs.output_folder import OutputFolder, Rerun
+from etv_beam.pipelines.jobs.preparation import Preparation, Work
+from etv_beam.pipelines.jobs.skipping import split_skipped
+from etv_beam.records.codec import page_from_json, to_json
 from etv_beam.records.page import Page
+from etv_beam.runtime.paths import is_uri
 from etv_beam.transforms import (
     ExtractText,
     MatchDocuments,
     WriteBigQuery,
     WriteDocuments,
     WriteJsonl,
-    WriteParquet,
-    WriteReport,
-    storage,
+    files,
 )
-from etv_beam.transforms.write_records import CommitJsonlFn
+from etv_beam.transforms.failures import FallibleTransform
 
-FORMATS = ("jsonl", "parquet", *per_document.SUFFIXES, "html")
+MAX_COMMIT_SECONDS = 30.0
+COMMIT_SHARE = 0.25
+"""Of the time worked so far, which may pass until the next commit."""
 
 
 @dataclass(frozen=True)
 class BatchJob:
-    inputs: Sequence[str]
     output: OutputFolder
+    manifest: Manifest
     options: Options
-    formats: Sequence[str] = ("jsonl",)
-    table: str | None = None
-    replace_table: bool = False
-    done_files: Sequence[str] = ()
-    """An earlier run's files of pages."""
+    rerun: Rerun = None
     ticks: str | None = None
     """The progress bar's file."""
 
+    @property
+    def replaces_table(self) -> bool:
+        return self.rerun is not None and self.manifest.table in self.manifest.filled_tables
+
     def build(self, pipeline: beam.Pipeline) -> None:
         # As bytes, because a file name need not be UTF-8.
-        names = (
-            pipeline | "Inputs" >> beam.Create(map(os.fsencode, self.inputs)) | beam.Map(_decode)
+        encoded = pipeline | "Inputs" >> beam.Create(map(os.fsencode, self.manifest.inputs))
+        matches, unmatched = (
+            encoded | beam.Map(_decode) | MatchDocuments().with_exception_handling()
         )
-        matches, unmatched = names | MatchDocuments().with_exception_handling()
-        sources = matches | "EachOnce" >> _each_once(self.output)
-        done = pipeline | "ReadDone" >> _read_pages(self.done_files) if self.done_files else None
-        extract = ExtractText(done=done, **self.options).with_exception_handling()
-        fresh, unread = sources | with_hints(extract, pipeline.options)
-
-        if runner_of(pipeline.options) == LOCAL_RUNNER:
-            fresh | "CommitPages" >> beam.ParDo(CommitJsonlFn(self.output.path))
-        else:
-            fresh | "WritePages" >> WriteJsonl(self.output.path, f"pages-{uuid.uuid4().hex[:8]}")
+        work = Preparation(self.output, self.manifest, self.rerun).apply(matches)
+        done = work.done if self.rerun == "resume" else None
+        extract = ExtractText(done=done, report_skipped=True, **self.options)
+        fresh, unread = work.sources | with_hints(
+            extract.with_exception_handling(), pipeline.options
+        )
         if self.ticks:
-            sources | "NoteDocuments" >> beam.Map(progress.note_document, self.ticks)
-            for name, pages in (("Fresh", fresh), ("Done", done)):
-                if pages is not None:
-                    pages | f"Note{name}" >> beam.Map(progress.note_page, self.ticks)
+            work.sources | "NoteDocuments" >> beam.Map(progress.note_document, self.ticks)
+            for name, pages in (("Fresh", fresh), ("Done", work.done)):
+                pages | f"Note{name}" >> beam.Map(progress.note_page, self.ticks)
 
-        failures = (unmatched, unread) | "ReadFailures" >> beam.Flatten()
-        if self.table or set(self.formats) - {"jsonl"}:
-            pages = fresh if done is None else (fresh, done) | "AllPages" >> beam.Flatten()
-            failures = self._derive(pages, failures)
-        failures | "WriteFailures" >> WriteJsonl(self.output.path, "failures")
+        fresh |= "KeepLock" >> beam.Map(self._keep_lock)
+        if is_local(pipeline.options):
+            kept = fresh | "CommitPages" >> beam.ParDo(_CommitFn(self.output))
+        else:
+            kept = fresh | "WritePages" >> self._records(Kind.PAGES, "pages")
+        pages_files = _after("PublishPages", [kept], self._publish_pages)
 
-    def _derive(self, pages: beam.PCollection[Page], failures: Any) -> Any:
-        """Write the other formats from all the pages, old and new, and add their failures."""
-        folder = self.output.path
-        if self.table:
-            pages | WriteBigQuery(self.table, replace=self.replace_table)
-        if "parquet" in self.formats:
-            pages | WriteParquet(folder)
-        if formats := [name for name in per_document.SUFFIXES if name in self.formats]:
-            _, unwritten = (pages, failures) | WriteDocuments(
-                folder, formats
-            ).with_exception_handling()
+        failures, skipped = split_skipped((unmatched, unread) | "Unread" >> beam.Flatten())
+        written = [pages_files, skipped | "WriteSkipped" >> self._records(Kind.SUMMARY, "skipped")]
+        if self.manifest.table or set(self.manifest.formats) - {"jsonl"}:
+            failures, derived = self._derive(pages_files, failures, work)
+            written += derived
+        written.append(failures | "WriteFailures" >> self._records(Kind.SUMMARY, "failures"))
+        _after("Finish", written, self._finish)
+
+    def _derive(self, pages_files: Any, failures: Any, work: Work) -> tuple[Any, list[Any]]:
+        """The other formats, from all the stored pages, old and new. It adds their failures."""
+        pages = (
+            pages_files
+            | "SpreadPagesFiles" >> beam.Reshuffle()
+            | beam.FlatMap(files.read_lines)
+            | beam.Map(page_from_json)
+            | "StillKeepLock" >> beam.Map(self._keep_lock).with_output_types(Page)
+        )
+        formats, written = self.manifest.formats, []
+        if self.manifest.table:
+            jobs = pages | WriteBigQuery(self.manifest.table, replace=self.replaces_table)
+            loads = [jobs.destination_load_jobid_pairs, jobs.destination_copy_jobid_pairs]
+            written.append(_after("NoteTable", loads, self._note_table))
+        if names := [name for name in formats if name in DOCUMENT_FORMATS]:
+            folder = self.output.staging(Kind.DOCUMENT)
+            write = WriteDocuments(folder, names, versions=work.versions, **self.options)
+            paths, unwritten = (pages, failures) | write.with_exception_handling()
+            written.append(paths | "KeepLockWriting" >> beam.Map(self._keep_lock))
             failures = (failures, unwritten) | "AllFailures" >> beam.Flatten()
-        if "html" in self.formats:
-            (pages, failures) | WriteReport(folder)
-        return failures
+        for name in formats:
+            if name != "jsonl" and (format := RUN_FORMATS.get(name)):
+                writer = getattr(transforms, format.writer)
+                options = self.options if issubclass(writer, FallibleTransform) else {}
+                write = writer(self.output.staging(Kind.SUMMARY), **options)
+                written.append(((pages, failures) if format.takes_failures else pages) | write)
+        return failures, written
+
+    def _records(self, kind: Kind, prefix: str) -> beam.PTransform:
+        return WriteJsonl(self.output.staging(kind), f"{prefix}-{self.output.run}")
+
+    def _keep_lock(self, element: Any) -> Any:
+        self.output.lock.renew()
+        return element
+
+    def _publish_pages(self) -> Iterator[str]:
+        self.output.publish(Kind.PAGES)
+        # On a disk, readers find files of pages and of failures even if there are none.
+        if not is_uri(self.output.path) and not self.output.records("pages-"):
+            self.output.commit_pages(b"")
+        yield from self.output.records("pages-")
+
+    def _note_table(self) -> None:
+        self.output.note_filled(str(self.manifest.table))
+
+    def _finish(self) -> None:
+        folder = self.output.staging(Kind.SUMMARY)
+        if not is_uri(folder) and not files.under(folder, "failures-"):
+            files.write(os.path.join(folder, f"failures-{self.output.run}.jsonl"), b"")
+        self.output.publish(Kind.DOCUMENT, Kind.SUMMARY)
+        self.output.clear_staging()
+        self.output.lock.release_in_job()
+
+
+class _CommitFn(beam.DoFn):
+    """Writes whole files of pages as the work goes, so that a killed run keeps what it finished.
+
+    A retried bundle would write its pages twice, so this is for runners that never retry.
+    """
+
+    def __init__(self, output: OutputFolder) -> None:
+        self._output = output
+
+    def start_bundle(self) -> None:
+        self._lines: list[str] = []
+        self._started = self._committed = time.monotonic()
+
+    def process(self, page: Page) -> None:
+        self._lines.append(f"{to_json(page)}\n")
+        # Often at first, then less often, so that a long run does not leave a mass of files.
+        interval = min(1 + (self._committed - self._started) * COMMIT_SHARE, MAX_COMMIT_SECONDS)
+        if time.monotonic() - self._committed > interval:
+            self._commit()
+
+    def finish_bundle(self) -> None:
+        if self._lines:
+            self._commit()
+
+    def _commit(self) -> None:
+        self._output.commit_pages("".join(self._lines).encode())
+        self._lines, self._committed = [], time.monotonic()
 
 
 def _decode(name: bytes) -> str:
     return os.fsdecode(name)
 
 
-@beam.ptransform_fn
-def _each_once(matches: beam.PCollection[Source], output: OutputFolder) -> Any:
-    """Inputs may overlap, and may hold the output folder."""
-    return (
-        matches
-        | beam.Filter(lambda source: not output.holds(source.name))
-        | beam.Map(_by_place)
-        | beam.GroupByKey()
-        | beam.MapTuple(
-            lambda _, same: min(same, key=lambda s: (s.is_listed, s.name))
-        ).with_output_types(Source)
-    )
-
-
-def _by_place(source: Source) -> tuple[bytes, Any]:
-    return os.fsencode(place_of(source.name)), source
-
-
-@beam.ptransform_fn
-def _read_pages(pipeline: beam.Pipeline, files: Sequence[str]) -> Any:
-    return (
-        pipeline | beam.Create(files) | beam.FlatMap(storage.read_lines) | beam.Map(page_from_json)
-    )
+def _after(label: str, collections: Sequence[Any], step: Any) -> Any:
+    """Calls `step` once all the collections are complete, and gives what it yields."""
+    once = collections[0].pipeline | f"Before{label}" >> beam.Create([0])
+    return once | label >> beam.FlatMap(lambda *_: step(), *map(AsIter, collections))

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import (
+    DebugOptions,
     GoogleCloudOptions,
     PipelineOptions,
     StandardOptions,
-    _BeamArgumentParser,
+    TestOptions,
 )
-from apache_beam.runners.runner import PipelineResult
 
 LOCAL_RUNNER = "FnApiRunner"
 """Unlike DirectRunner, it downloads nothing."""
@@ -21,33 +21,41 @@ def parse(
     parser: argparse.ArgumentParser, argv: Sequence[str]
 ) -> tuple[argparse.Namespace, PipelineOptions]:
     """An option that neither side knows is refused. Beam alone would ignore it."""
-    beam_parser = _BeamArgumentParser(parser.prog, add_help=False, allow_abbrev=False)
-    for group in {group.__name__: group for group in PipelineOptions.__subclasses__()}.values():
-        group._add_argparse_args(beam_parser)
-    values, rest = beam_parser.parse_known_args(argv)
-    defaults = vars(beam_parser.parse_args([]))
+    parser.epilog = "Any Beam pipeline option may follow, such as --runner."
+    if {"-h", "--help"} & set(argv):  # Beam's parser would answer with its own
+        parser.parse_args(["--help"])
+    beam_parsers: list[argparse.ArgumentParser] = []
+    defaults = PipelineOptions([]).get_all_options(add_extra_args_fn=beam_parsers.append)
+    beam_parsers[0].prog, beam_parsers[0].usage = parser.prog, argparse.SUPPRESS
+    values, rest = beam_parsers[0].parse_known_args(argv)
     given = {name: value for name, value in vars(values).items() if value != defaults[name]}
     if "dask" in given.get("runner", "").lower():
         parser.error("DaskRunner discards output tags, so it would mix failures into the pages")
-    parser.epilog = "Any Beam pipeline option may follow, such as --runner."
     return parser.parse_args(rest), PipelineOptions([], **{"runner": LOCAL_RUNNER, **given})
 
 
-def runner_of(options: PipelineOptions) -> str:
-    return str(options.view_as(StandardOptions).runner)
+def is_local(options: PipelineOptions) -> bool:
+    return bool(options.view_as(StandardOptions).runner == LOCAL_RUNNER)
 
 
-def run(pipeline: beam.Pipeline) -> PipelineResult | None:
-    """The finished job's result, or None for a template, whose job has not started yet."""
-    result = pipeline.run()
-    cloud = pipeline.options.view_as(GoogleCloudOptions)
-    if cloud.template_location:
-        return None
-    result.wait_until_finish()
-    return result
+def is_dry_run(options: PipelineOptions) -> bool:
+    return bool(options.view_as(TestOptions).dry_run)
+
+
+def starts_job(options: PipelineOptions) -> bool:
+    """A template's job starts later, and a dry run's never."""
+    return not (options.view_as(GoogleCloudOptions).template_location or is_dry_run(options))
 
 
 def with_hints(transform: beam.PTransform, options: PipelineOptions) -> beam.PTransform:
     """On Dataflow, ask for enough memory. Elsewhere a hint would only split fused stages."""
-    is_dataflow = "dataflow" in runner_of(options).lower()
-    return transform.with_resource_hints(min_ram=MIN_RAM) if is_dataflow else transform
+    is_dataflow = "dataflow" in str(options.view_as(StandardOptions).runner).lower()
+    # A hint turns on right fitting, which Dataflow does not allow beside `worker_accelerator`.
+    extras = [
+        *(options.view_as(GoogleCloudOptions).dataflow_service_options or ()),
+        *(options.view_as(DebugOptions).experiments or ()),
+    ]
+    has_gpu = any("worker_accelerator" in extra for extra in extras)
+    return (
+        transform.with_resource_hints(min_ram=MIN_RAM) if is_dataflow and not has_gpu else transform
+    )

@@ -1,114 +1,147 @@
-"""An output folder across runs: what may be replaced, and what a resumed run can keep."""
+"""An output folder across runs. Writers fill a staging folder, and only this moves files out."""
 
-import glob
-import json
 import os
-import re
-import time
-from typing import Any
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, TypeAlias
 
-from apache_beam.io.filesystem import FileMetadata
 from apache_beam.io.filesystems import FileSystems
 
-from etv_beam.formats import per_document, report
-from etv_beam.formats.document import STEM_PATTERN
 from etv_beam.inputs.sources import place_of
-from etv_beam.records.codec import failure_from_json
-from etv_beam.records.page import Failure
+from etv_beam.pipelines.jobs import migration
+from etv_beam.pipelines.jobs.ledger import (
+    PRIVATE_FOLDER,
+    Contents,
+    Entry,
+    Kind,
+    Ledger,
+    entry_for,
+    name_within,
+    public_files,
+)
+from etv_beam.pipelines.jobs.locks import lock_for
+from etv_beam.pipelines.jobs.manifest import FILE_NAME, VERSION, Manifest
 from etv_beam.runtime.paths import is_uri
-from etv_beam.transforms import storage
+from etv_beam.transforms import files
 
-MANIFEST = ".etv-beam-run"
-FORMAT_VERSION = 1
-
-# A file that matches none of these is the user's, and is never touched.
-_SHARD = r"-([0-9a-f]{16}|(\w+-)?\d{5}-of-\d{5})"
-PAGES = rf"pages{_SHARD}\.jsonl"
-FAILURES = rf"failures{_SHARD}\.jsonl"
-_LEFTOVERS = rf"(.*/)?{storage.PARTIAL_PREFIX}\w+|beam-temp-(pages|failures).*"
-REDONE = rf"{FAILURES}|pages{_SHARD}\.parquet|report(-\d+)?\.html|{_LEFTOVERS}"
-_DOCUMENTS = rf"{STEM_PATTERN}({'|'.join(per_document.SUFFIXES.values())})"
-DERIVED = rf"{_DOCUMENTS}|{report.IMAGE_FOLDER}/{STEM_PATTERN}-\d+\.jpg"
+Rerun: TypeAlias = Literal["resume", "overwrite"] | None
 
 
 class OutputFolder:
-    def __init__(self, path: str) -> None:
-        self.path = place_of(path).rstrip("/")
-        self._manifest = FileSystems.join(self.path, MANIFEST)
+    """As one run sees it. Making one touches nothing."""
 
-    def start(
-        self, inputs: list[str], settings: dict[str, Any], *, overwrite: bool, resume: bool
-    ) -> list[str]:
-        """Make the folder ready, and return the files of pages that are already done."""
+    def __init__(self, path: str, *, ends_with_launcher: bool = False) -> None:
+        self.path = path.rstrip("/") if is_uri(path) else place_of(path)
+        self.run = uuid.uuid4().hex[:16]
+        self.lock = lock_for(self.path, self.run, ends_with_launcher)
+        self.versions_file = self.join(PRIVATE_FOLDER, "read")
+        self._ledger = Ledger(self.path)
+        self._staging = self.join(PRIVATE_FOLDER, "staging")
+
+    def join(self, *names: str) -> str:
+        return str(FileSystems.join(self.path, *names))
+
+    def staging(self, name: str) -> str:
+        return str(FileSystems.join(self._staging, self.run, name))
+
+    def name_of(self, path: str) -> str | None:
+        """A file's name within the folder, by whatever link it was reached."""
+        folder = self.path
+        if not is_uri(folder) and not is_uri(path):
+            folder, path = os.path.realpath(folder), os.path.realpath(path)
+        is_within = path.startswith(FileSystems.join(folder, "_")[:-1])
+        return name_within(folder, path) if is_within else None
+
+    def manifest(self) -> Manifest | None:
         if os.path.isfile(self.path):
             raise ValueError(f"{self.path} is a file, not a folder")
-        names = self._files()
-        if names and not (overwrite or resume):
+        path = self.join(FILE_NAME)
+        try:
+            return Manifest.decode(files.read(path)) if files.is_file(path) else None
+        except ValueError as error:
+            raise ValueError(f"cannot use {path}: {error}") from error
+
+    def check_empty(self) -> None:
+        if public_files(self.path):
             raise ValueError(f"{self.path} is not empty: pass --resume to go on, or --overwrite")
-        # A relative name is another file from another working directory.
-        places = {name: place_of(name) for name in inputs}
-        manifest = {"version": FORMAT_VERSION, "inputs": places, "settings": settings}
-        done = self._matching(PAGES) if resume else []
-        if done:
-            self._check_same_run(manifest, MANIFEST in names)
-            self._check_unchanged(done)
-        stale = self._matching(REDONE if resume else f"{REDONE}|{PAGES}|{DERIVED}")
-        for file in stale:
-            storage.delete(file.path)
-        storage.write(self._manifest, json.dumps(manifest).encode())
-        return [file.path for file in done]
 
-    def holds(self, name: str) -> bool:
-        """Whether a file is one of our outputs, as when the folder lies inside an input."""
-        path = place_of(name)
-        ours = f"{REDONE}|{PAGES}|{DERIVED}|{MANIFEST}"
-        return path.startswith(f"{self.path}/") and bool(re.fullmatch(ours, self._relative(path)))
+    def has_pages(self) -> bool:
+        return any(name.endswith(".jsonl") for name in public_files(self.path, "pages-"))
 
-    def finish(self) -> list[Failure]:
-        """The run's failures. On a local disk, readers find both kinds of file even if empty."""
-        for prefix, pattern in (("pages", PAGES), ("failures", FAILURES)):
-            if not is_uri(self.path) and not self._matching(pattern):
-                storage.write(os.path.join(self.path, f"{prefix}-00000-of-00001.jsonl"), b"")
+    def check_resumable(self, manifest: Manifest) -> None:
+        earlier = self.manifest()
+        conflict = manifest.conflict_with(earlier) if earlier else None
+        if conflict and self.has_pages():
+            raise ValueError(f"--resume needs the first run's {conflict}")
+        if not earlier and self.records("pages-"):
+            raise ValueError(f"{self.path} has pages but no {FILE_NAME}, so it cannot be resumed")
+
+    def contents(self) -> Contents:
+        manifest = self.manifest()
+        is_old = manifest is not None and manifest.version < VERSION
+        return migration.contents(self.path) if is_old else self._ledger.contents()
+
+    def start(self, manifest: Manifest, ours: Sequence[Entry], rerun: Rerun) -> None:
+        """The first change that a run makes. A kill at any point leaves a folder that resumes."""
+        self.lock.renew()
+        self._ledger.rewrite(ours)
+        # Pages go last: in a folder of version 1, they are what tells the other files.
+        stale = (
+            (Kind.SUMMARY, Kind.DOCUMENT, Kind.PAGES) if rerun == "overwrite" else [Kind.SUMMARY]
+        )
+        for kind in stale:
+            files.delete(self.join(entry.name) for entry in ours if entry.kind == kind)
+        self._ledger.rewrite(entry for entry in ours if entry.kind not in stale)
+        staged = (name_within(self._staging, file.path) for file in files.under(self._staging))
+        for run in {name.partition("/")[0] for name in staged} - {self.run}:
+            files.delete_folder(FileSystems.join(self._staging, run))
+        self._write_manifest(manifest)
+
+    def commit_pages(self, data: bytes) -> None:
+        self.lock.renew()
+        name = f"pages-{uuid.uuid4().hex[:16]}.jsonl"
+        files.write(staged := self.staging(name), data)
+        self._ledger.enter([entry_for(name, Kind.PAGES, files.metadata(staged))])
+        files.move([(staged, self.join(name))])
+
+    def publish(self, *kinds: Kind) -> None:
+        """Move these kinds of file out of staging. A retry goes on where a failure left off."""
+        self.lock.renew()
+        staged = {
+            name: (kind, file)
+            for kind in kinds
+            for name, file in public_files(self.staging(kind)).items()
+        }
+        contents = self._ledger.contents(among=staged)
+        if taken := [*contents.theirs, *contents.edited]:
+            raise ValueError(self.in_the_way(min(taken)))
+        self._ledger.enter(entry_for(name, *staged[name]) for name in staged)
+        files.move([(file.path, self.join(name)) for name, (_, file) in staged.items()])
+
+    def note_filled(self, table: str) -> None:
+        if (manifest := self.manifest()) and table not in manifest.filled_tables:
+            self._write_manifest(replace(manifest, filled_tables=[*manifest.filled_tables, table]))
+
+    def records(self, prefix: str) -> list[str]:
+        """The paths of our own `prefix*.jsonl`."""
+        names = {entry.name for entry in self._ledger.entries() if entry.name.endswith(".jsonl")}
         return [
-            failure_from_json(line)
-            for file in self._matching(FAILURES)
-            for line in storage.read_lines(file.path)
+            file.path for name, file in public_files(self.path, prefix).items() if name in names
         ]
 
-    def _check_same_run(self, manifest: dict[str, Any], has_manifest: bool) -> None:
-        if not has_manifest:
-            raise ValueError(f"{self.path} has pages but no {MANIFEST}, so it cannot be resumed")
-        with storage.read(self._manifest) as file:
-            earlier = json.load(file)
-        if not earlier["inputs"].items() <= manifest["inputs"].items():
-            names = ", ".join(list(earlier["inputs"])[:5])
-            raise ValueError(
-                f"--resume needs the first run's inputs, from the same directory: {names}"
-            )
-        for name, value in earlier["settings"].items():
-            if manifest["settings"].get(name) != value:
-                raise ValueError(f"--resume needs the first run's settings: {name} was {value!r}")
+    def clear_staging(self) -> None:
+        files.delete_folder(self.staging(""))
 
-    def _check_unchanged(self, done: list[FileMetadata]) -> None:
-        for file in done:
-            for source in {json.loads(line)["source"] for line in storage.read_lines(file.path)}:
-                system = FileSystems.get_filesystem(source)
-                changed = system.last_updated(source) if system.exists(source) else 0
-                # A time in the future comes from a wrong clock, not from a change.
-                if file.last_updated_in_seconds < changed <= time.time():
-                    raise ValueError(f"{source} has changed since it was read: pass --overwrite")
+    def in_the_way(self, name: str) -> str:
+        return (
+            f"{self.join(name)} is not a file that etv-beam wrote: move it, or use another folder"
+        )
 
-    def _matching(self, pattern: str) -> list[FileMetadata]:
-        return [file for name, file in self._files().items() if re.fullmatch(pattern, name)]
-
-    def _files(self) -> dict[str, FileMetadata]:
+    def _write_manifest(self, manifest: Manifest) -> None:
+        # By way of staging, where a kill's leftovers are known to be ours.
         if is_uri(self.path):
-            files = storage.list_files(f"{self.path}/**")
+            files.write(self.join(FILE_NAME), manifest.encode())
         else:
-            # Beam would take brackets in the folder's name for a glob.
-            paths = glob.glob(f"{glob.escape(self.path)}/**", recursive=True, include_hidden=True)
-            files = [FileMetadata(p, 0, os.path.getmtime(p)) for p in paths if os.path.isfile(p)]
-        return {self._relative(file.path): file for file in files if not file.path.endswith("/")}
-
-    def _relative(self, path: str) -> str:
-        return path[len(self.path) + 1 :]
+            files.write(staged := self.staging(FILE_NAME), manifest.encode())
+            files.move([(staged, self.join(FILE_NAME))])

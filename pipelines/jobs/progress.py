@@ -1,5 +1,6 @@
 """A progress bar for local runs. Metrics come only at the end, so workers note ticks in a file."""
 
+import os
 import sys
 import tempfile
 import threading
@@ -27,7 +28,8 @@ def note_page(page: Page, ticks: str) -> None:
 def showing_progress() -> Iterator[str]:
     """Gives the name of the file for the ticks."""
     is_over = threading.Event()
-    with tempfile.NamedTemporaryFile("r") as file:
+    # Windows lets nobody else open a NamedTemporaryFile.
+    with tempfile.TemporaryDirectory() as folder, open(os.path.join(folder, "ticks"), "w+") as file:
         watcher = threading.Thread(target=_watch, args=(file, is_over), daemon=True)
         watcher.start()
         try:

@@ -1,6 +1,7 @@
 """The streaming job: files as they arrive, written out window by window."""
 
-from collections.abc import Iterator
+import glob
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -8,24 +9,31 @@ from apache_beam.io import fileio
 from apache_beam.utils.timestamp import MAX_TIMESTAMP, Timestamp
 
 from etv_beam.engine.settings import Options
-from etv_beam.inputs.sources import Source, place_of
+from etv_beam.inputs.sources import Source
 from etv_beam.pipelines.jobs import beam_options
-from etv_beam.transforms import ExtractText, WriteJsonl
+from etv_beam.pipelines.jobs.arrivals import Arrivals, mark_of
+from etv_beam.pipelines.jobs.output_folder import OutputFolder
+from etv_beam.pipelines.jobs.skipping import split_skipped
+from etv_beam.transforms import ExtractText, files, storage
+from etv_beam.transforms.write_records import shard_of, sharded_line, window_file
+
+PREFIXES = ("skipped", "failures", "pages")
+"""In the order of writing."""
 
 
 @beam.ptransform_fn
 def watch(pipeline: beam.Pipeline, folder: str, poll: float, stop_after: float | None) -> Any:
     """Each file under a folder, and again whenever it changes."""
     stop = Timestamp.now() + stop_after if stop_after else MAX_TIMESTAMP
-    pattern = f"{folder.rstrip('/')}/**"
     matches = fileio.MatchContinuously(
-        pattern,
+        f"{glob.escape(folder.rstrip('/'))}/**",
         poll,
         start_timestamp=Timestamp.now(),
         stop_timestamp=stop,
         match_updated_files=True,
     )
-    return pipeline | matches | beam.Map(lambda file: Source(file.path, is_listed=True))
+    is_file = beam.Filter(lambda file: not file.path.endswith("/"))
+    return pipeline | matches | is_file | beam.Map(storage.listed)
 
 
 def notified_files(message: Any) -> Iterator[Source]:
@@ -33,20 +41,45 @@ def notified_files(message: Any) -> Iterator[Source]:
     fields = message.attributes
     is_file = not fields.get("objectId", "/").endswith("/")
     if fields.get("eventType") == "OBJECT_FINALIZE" and is_file:
-        yield Source(f"gs://{fields.get('bucketId')}/{fields['objectId']}", is_listed=True)
+        name = f"gs://{fields.get('bucketId')}/{fields['objectId']}"
+        yield Source(name, is_listed=True, stamp=fields.get("objectGeneration", ""))
 
 
 @beam.ptransform_fn
 def extract_by_window(
-    arrivals: beam.PCollection[Source], output: str, seconds: int, options: Options
+    sources: beam.PCollection[Source], output: OutputFolder, seconds: int, options: Options
 ) -> Any:
-    folder = place_of(output).rstrip("/")
-    windowed = (
-        arrivals
+    arrivals = Arrivals(output.path)
+    new = (
+        sources
         # Our own files may land where we are watching.
-        | beam.Filter(lambda source: not place_of(source.name).startswith(f"{folder}/"))
+        | beam.Filter(lambda source: output.name_of(source.name) is None)
         | beam.WindowInto(beam.window.FixedWindows(seconds))
+        | "IsNew" >> beam.Filter(arrivals.is_new)
     )
-    extract = ExtractText(**options).with_exception_handling()
-    pages, failures = windowed | beam_options.with_hints(extract, arrivals.pipeline.options)
-    return pages | WriteJsonl(folder), failures | WriteJsonl(folder, "failures")
+    extract = ExtractText(report_skipped=True, **options).with_exception_handling()
+    pages, unread = new | beam_options.with_hints(extract, sources.pipeline.options)
+    failures, skipped = split_skipped(unread)
+    parts = {
+        prefix: records | f"Shard({prefix})" >> beam.Map(sharded_line)
+        for prefix, records in zip(PREFIXES, (skipped, failures, pages), strict=True)
+    }
+    parts["marks"] = new | "Marks" >> beam.Map(lambda s: (shard_of(s.origin.source), mark_of(s)))
+    return parts | beam.CoGroupByKey() | beam.FlatMap(_write_shard, arrivals)
+
+
+def _write_shard(
+    shard: tuple[int, dict[str, Iterable[str]]],
+    arrivals: Arrivals,
+    window: Any = beam.DoFn.WindowParam,
+) -> Iterator[str]:
+    parts = shard[1]
+    # Notifications may come twice, and so may then a record.
+    lines = {prefix: unique for prefix in PREFIXES if (unique := set(parts[prefix]))}
+    contents = dict(window_file(prefix, window, lines[prefix]) for prefix in lines)
+    if not contents:
+        return
+    with arrivals.recording(set(parts["marks"]), list(contents)[-1]):
+        for name, data in contents.items():
+            files.write(arrivals.path(name), data)
+    yield from map(arrivals.path, contents)
