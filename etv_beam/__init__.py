@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from etv_beam.records.page import Block, Failure, Line, Page, Word, words_of
+from etv_beam.records.page import Block, Cell, Failure, Line, Page, Word, words_of
 from etv_beam.records.roles import Role
 from etv_beam.runtime.errors import DocumentError, SetupError
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Block",
+    "Cell",
     "DocumentError",
     "Failure",
     "Line",

@@ -15,8 +15,7 @@ _BIGQUERY_TYPES = {
 
 
 def arrow_schema(record: type) -> pa.Schema:
-    # The metadata is an id that differs from process to process.
-    return arrow_schema_from_beam_schema(named_tuple_to_schema(record)).remove_metadata()
+    return pa.schema(map(_lenient, arrow_schema_from_beam_schema(named_tuple_to_schema(record))))
 
 
 def bigquery_schema(record: type) -> dict[str, Any]:
@@ -31,3 +30,13 @@ def _column(field: pa.Field) -> dict[str, Any]:
     if pa.types.is_struct(kind):
         return column | {"type": "RECORD", "fields": [_column(part) for part in kind]}
     return column | {"type": _BIGQUERY_TYPES[kind]}
+
+
+def _lenient(field: pa.Field) -> pa.Field:
+    """With lists that may be null, as they are in a file from before the list was added."""
+    if not pa.types.is_list(field.type):
+        return field
+    item = field.type.value_field
+    if pa.types.is_struct(item.type):
+        item = item.with_type(pa.struct([_lenient(part) for part in item.type]))
+    return field.with_type(pa.list_(item)).with_nullable(True)

@@ -33,12 +33,29 @@ class Line(NamedTuple):
     words: Sequence[Word]
 
 
+class Cell(NamedTuple):
+    text: str
+    """Its lines, joined by line breaks. Empty for an empty cell."""
+    quad: Sequence[float]
+    row: int
+    """From 0, like `column`. Of a cell that spans, the first."""
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    is_header: bool = False
+
+
 class Block(NamedTuple):
     text: str
     quad: Sequence[float]
     role: str
     """A value of `Role`."""
     lines: Sequence[Line]
+    """A table has them too, as they run across it. A figure may have none."""
+    level: Optional[int] = None
+    """Of a title, from 1."""
+    cells: Sequence[Cell] = []
+    """Of a table, row by row. They cover each place in its grid once."""
 
 
 class Page(NamedTuple):
