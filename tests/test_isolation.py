@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import apache_beam as beam
 import numpy as np
 import psutil
 import pytest
@@ -17,9 +18,10 @@ from etv_beam.runtime import child, deadlines
 from etv_beam.runtime.errors import PageMemoryError
 from etv_beam.runtime.isolation import MAX_CHILDREN, in_child
 from etv_beam.runtime.pools import Pool
+from etv_beam.transforms import WriteDocuments, WriteReport
 from tests import hostile
-from tests.drawing import NOTE, draw, encode, pdf, text_of, typed
-from tests.running import records
+from tests.drawing import NOTE, draw, encode, page_of, pdf, text_of, typed, typeset
+from tests.running import records, run
 
 MIB = 2**20
 
@@ -154,3 +156,19 @@ def test_a_text_layer_that_is_past_laying_out_fails_alone():
     [page] = reader.read(hostile.piled(), pdf(typed("Hello")), on_failure=failures.append)
     assert page.text == "Hello"
     assert [failure.error for failure in failures] == ["PageMemoryError"]
+
+
+def test_the_writers_second_look_is_confined_too(tmp_path):
+    (original := tmp_path / "swapped.pdf").write_bytes(hostile.exhausting())
+    page = page_of(typeset("Lemons"), str(original))
+
+    def build(pipeline):
+        pages = pipeline | beam.Create([page])
+        pages | WriteReport(tmp_path, page_memory=0.1)
+        writer = WriteDocuments(tmp_path, ["pdf", "text"], page_memory=0.1)
+        return pages | writer.with_exception_handling()
+
+    [text], [failure] = run(build)
+    assert text.endswith(".txt")
+    assert (failure.stage, failure.error) == ("write", "PageMemoryError")
+    assert "Lemons" in (tmp_path / "report.html").read_text()
