@@ -7,7 +7,7 @@ import pytest
 
 from etv_beam.formats.registry import FORMATS
 from etv_beam.records.codec import to_dict
-from tests.drawing import draw
+from tests.drawing import draw, pdf, typed
 from tests.running import command, mixed_inputs, records
 
 
@@ -63,10 +63,13 @@ def test_wrong_usage_exits_2_and_writes_nothing(note, out, wrong):
 
 def test_a_name_that_is_not_utf8_gets_every_format_and_resumes(tmp_path, out):
     draw("Lemons").save(tmp_path / os.fsdecode(b"caf\xe9.png"))
-    arguments = ["extract", tmp_path / "*.png", "--output", out, "--format=pdf+html"]
+    (tmp_path / os.fsdecode(b"caf\xe9.pdf")).write_bytes(pdf(typed("Limes")))
+    arguments = ["extract", tmp_path / "caf*", "--output", out, "--format=pdf+html"]
     assert command(*arguments) == command(*arguments, "--resume") == 0
-    assert [page["source"] for page in records(out)] == [rf"{tmp_path}/caf\xe9.png"]
-    assert len([*out.glob("*.pdf"), *out.glob("report-images/*.jpg")]) == 2
+    assert [page["source"] for page in records(out)] == [
+        rf"{tmp_path}/caf\xe9.{suffix}" for suffix in ("pdf", "png")
+    ]
+    assert len([*out.glob("*.pdf"), *out.glob("report-images/*.jpg")]) == 4
 
 
 def test_a_run_within_a_callers_process_leaves_its_logging_alone(note, out):

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from types import SimpleNamespace
 
 import apache_beam as beam
 import boto3
@@ -16,6 +17,8 @@ from etv_beam.weights import INT8_FILE
 from tests.drawing import NOTE, draw, encode, pdf, typed
 from tests.running import command, run
 
+KEYS = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
+
 
 @pytest.fixture(scope="module")
 def endpoint():
@@ -26,7 +29,12 @@ def endpoint():
 
 
 @pytest.fixture
-def flags(endpoint):
+def flags(endpoint, monkeypatch):
+    # Beam starts a session for each call, which would take most of these tests' time.
+    client = boto3.client("s3", "us-east-1", endpoint_url=endpoint, **KEYS)
+    monkeypatch.setattr(
+        boto3.session, "Session", lambda: SimpleNamespace(client=lambda **_: client)
+    )
     return [
         f"--s3_endpoint_url={endpoint}",
         "--s3_access_key_id=test",
@@ -37,8 +45,7 @@ def flags(endpoint):
 
 @pytest.fixture
 def bucket(endpoint):
-    keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
-    return boto3.resource("s3", "us-east-1", endpoint_url=endpoint, **keys).create_bucket(
+    return boto3.resource("s3", "us-east-1", endpoint_url=endpoint, **KEYS).create_bucket(
         Bucket=uuid.uuid4().hex
     )
 

@@ -98,6 +98,15 @@ def test_a_file_that_the_user_corrected_is_no_longer_ours(letter, out, capsys):
     assert contents(out) == before
 
 
+def test_a_folder_that_lost_its_hidden_files_doubles_no_page(letter, out, capsys):
+    command("extract", letter, "--output", out)
+    shutil.rmtree(out / ".etv-beam")
+    (out / ".etv-beam-run").unlink()
+    assert command("extract", letter, "--output", out, "--resume") == 2
+    assert "holds pages that the folder has no record of" in capsys.readouterr().err
+    assert texts(out) == ["100 dollars"]
+
+
 def test_a_file_that_takes_a_name_during_the_run_stays(letter, out, monkeypatch):
     commit = OutputFolder.commit_pages
     monkeypatch.setattr(

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -26,7 +27,7 @@ from etv_beam.runtime.paths import is_uri
 PARTIAL_PREFIX = ".partial-"
 BUFFER_BYTES = 2**20
 PARALLEL_REQUESTS = 16
-MOVES_PER_REQUEST = 100
+FILES_A_CALL = 100
 UNKNOWN_TYPE = "application/octet-stream"
 PASSING_STATUSES = {
     HTTPStatus.UNAUTHORIZED,
@@ -136,15 +137,14 @@ def write(path: str, data: bytes) -> None:
         file.write(data)
 
 
-def move(pairs: Sequence[tuple[str, str]]) -> None:
+def move(pairs: Iterable[tuple[str, str]]) -> None:
     """From each first path to its second, on one file system."""
-    in_parallel(
-        _move, (pairs[i : i + MOVES_PER_REQUEST] for i in range(0, len(pairs), MOVES_PER_REQUEST))
-    )
+    in_parallel(_move, _batches(pairs))
 
 
 def delete(paths: Iterable[str]) -> None:
-    in_parallel(_delete, paths)
+    """On one file system."""
+    in_parallel(_delete, _batches(paths))
 
 
 def delete_folder(folder: str) -> None:
@@ -175,6 +175,8 @@ def classified(path: str) -> Iterator[None]:
             status = getattr(cause, "code", None) or getattr(cause, "status_code", None)
             if status in range(400, 500) and status not in PASSING_STATUSES:
                 raise LASTING_ERRORS.get(status, OSError)(f"{path}: {cause}") from error
+            if str(cause).startswith("File not found"):  # HDFS gives no status
+                raise FileNotFoundError(path) from error
             if type(cause) is ValueError:  # a malformed URI
                 raise ValueError(str(cause)) from error
         raise StorageError(f"{path}: {causes[-1]}") from error
@@ -262,10 +264,18 @@ def _move(pairs: Sequence[tuple[str, str]]) -> None:
                 os.replace(source, target)
 
 
-def _delete(path: str) -> None:
-    with suppress(FileNotFoundError), classified(path):
-        if is_uri(path):
-            # Cloud Storage's alone takes the name for a glob.
-            FileSystems.delete([glob.escape(path) if path.startswith("gs://") else path])
-        else:
-            os.remove(path)
+def _delete(paths: Sequence[str]) -> None:
+    if not is_uri(paths[0]):
+        for path in paths:
+            Path(path).unlink(missing_ok=True)
+        return
+    with suppress(FileNotFoundError), classified(paths[0]):
+        # Cloud Storage's alone takes a name for a glob.
+        FileSystems.delete([glob.escape(p) if p.startswith("gs://") else p for p in paths])
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """Beam builds a client for each call, which can cost more than the requests."""
+    rest = iter(items)
+    while batch := list(islice(rest, FILES_A_CALL)):
+        yield batch

@@ -65,6 +65,13 @@ def formats(folder: str) -> list[str]:
     return names
 
 
+def holds_pages(folder: str, name: str) -> bool:
+    if not re.fullmatch(PAGES, name):
+        return False
+    path = FileSystems.join(folder, name)
+    return _kind(name, path) == Kind.PAGES and files.metadata(path).size_in_bytes > 0
+
+
 def _kind(name: str, path: str) -> Kind | None:
     with suppress(ValueError, TypeError):
         if re.fullmatch(PAGES, name) and _has_fields(path, PAGE_FIELDS):

@@ -113,6 +113,8 @@ class OutputFolder:
             for kind in kinds
             for name, file in public_files(self.staging(kind)).items()
         }
+        if not staged:
+            return
         contents = self._ledger.contents(among=staged)
         if taken := [*contents.theirs, *contents.edited]:
             raise ValueError(self.in_the_way(min(taken)))

@@ -19,6 +19,7 @@ from apache_beam.pvalue import AsDict, AsIter, AsMultiMap, AsSingleton, TaggedOu
 from etv_beam.formats.document import STEM_PATTERN, file_stem
 from etv_beam.formats.registry import DOCUMENT_FORMATS, FORMATS
 from etv_beam.inputs.sources import Source, place_of, printable
+from etv_beam.pipelines.jobs import migration
 from etv_beam.pipelines.jobs.ledger import Entry, Kind, is_private
 from etv_beam.pipelines.jobs.manifest import Manifest
 from etv_beam.pipelines.jobs.output_folder import OutputFolder, Rerun
@@ -91,8 +92,13 @@ class Preparation:
                 yield TaggedOutput("versions", (_place(Source.named(name)), Version(*version)))
 
     def _clashes(self, theirs: Iterable[str]) -> Iterator[Any]:
-        """The user's files whose names this run may need. Files of pages get unused names."""
+        """The user's files whose names this run may need, or whose pages would mix with its own."""
         for name in theirs:
+            # As in a folder that was copied without its hidden files.
+            if migration.holds_pages(self.output.path, name):
+                path = self.output.join(name)
+                message = f"{path} holds pages that the folder has no record of: move it"
+                yield TaggedOutput("obstacles", message)
             for format in set(self.manifest.formats) - {"jsonl"}:
                 if not re.fullmatch(FORMATS[format].files, name):
                     continue
