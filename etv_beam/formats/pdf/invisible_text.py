@@ -36,20 +36,20 @@ def _set(line: Line, chosen: set[int], font: GlyphlessFont) -> Iterator[str]:
     angle = float(geometry.angles(geometry.unflatten([line.quad])[0]))
     level = geometry.rotate(geometry.unflatten(word.quad for word in line.words), -angle)
     tops, bottoms = level[:, :2, 1].mean(axis=1), level[:, 2:, 1].mean(axis=1)
-    usual = np.median(tops), np.median(bottoms)
-    for word, quad, *own in zip(line.words, level, tops, bottoms, strict=True):
+    usual_top, usual_bottom = np.median([tops, bottoms], axis=1)
+    offsets = np.maximum(abs(tops - usual_top), abs(bottoms - usual_bottom))
+    is_in_line = offsets < MAX_OFFSET * (usual_bottom - usual_top)
+    tops, bottoms = np.where(is_in_line, [[usual_top], [usual_bottom]], [tops, bottoms])
+    heights, xs = bottoms - tops, level[..., 0]
+    baselines = bottoms + heights * DESCENT / 1000
+    # Boxes have a margin, without which readers would see no gap between words.
+    insets = np.minimum(BOX_MARGIN * heights, np.ptp(xs, axis=1) / 4)
+    steps = [max(len(word.text), 1) * ADVANCE / 1000 for word in line.words]
+    scales, zeros = (np.ptp(xs, axis=1) - 2 * insets) / steps, np.zeros(len(xs))
+    rows = np.transpose([scales, zeros, zeros, -heights, xs.min(axis=1) + insets, baselines])
+    matrices = np.rint(geometry.rotate(rows.reshape(-1, 3, 2), angle) * STEPS_A_PIXEL).astype(int)
+    for word, matrix in zip(line.words, matrices.reshape(-1, 6).tolist(), strict=True):
         if id(word) in chosen:
-            is_in_line = np.abs(np.subtract(own, usual)).max() < MAX_OFFSET * (usual[1] - usual[0])
-            top, bottom = usual if is_in_line else own
-            baseline = bottom + (bottom - top) * DESCENT / 1000
-            # Boxes have a margin, without which readers would see no gap between words.
-            inset = min(BOX_MARGIN * (bottom - top), np.ptp(quad[:, 0]) / 4)
-            left, right = quad[:, 0].min() + inset, quad[:, 0].max() - inset
-            corners = np.array(
-                [[left, baseline], [right, baseline], [left, baseline - (bottom - top)]]
-            )
-            start, end, above = geometry.rotate(corners, angle) * STEPS_A_PIXEL
-            matrix = (*(end - start) / (len(word.text) * ADVANCE / 1000), *(above - start), *start)
             # A PDF holds glyphs in the order in which they are seen.
             seen = word.text[::-1] if is_right_to_left([word.text]) else word.text
-            yield f"{' '.join(str(round(n)) for n in matrix)} Tm {font.encode(seen + ' ')} Tj"
+            yield f"{' '.join(map(str, matrix))} Tm {font.encode(seen + ' ')} Tj"
