@@ -1,9 +1,8 @@
-"""PDF files, through PDFium."""
+"""PDF files, through PDFium. It is not thread-safe: a child process reads one page at a time."""
 
 import ctypes
 import math
 import mmap
-import threading
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
@@ -35,26 +34,26 @@ MAX_KEPT_FILES = 4
 MAX_KEPT_BYTES = 32 * 2**20
 """Of the pages that were read, as PDFium holds on to their streams."""
 
-# PDFium is not thread-safe, even across documents.
-_lock = threading.RLock()
 _kept: dict[Hashable, "PdfDocument"] = {}
 
 
 @contextmanager
 def open_pdf(content: Content) -> Iterator["PdfDocument"]:
     key = fingerprint(content)
-    with _lock:
-        document = _kept.pop(key, None) or PdfDocument(content)
-        try:
-            yield document
-        finally:
-            read = size_of(content) * document.pages_opened / document.page_count
-            if document.page_count >= MIN_KEPT_PAGES and read < MAX_KEPT_BYTES:
-                _kept[key] = document
-            else:
-                document.close()
-            if len(_kept) > MAX_KEPT_FILES:
-                _kept.pop(next(iter(_kept))).close()
+    document = _kept.pop(key, None) or PdfDocument(content)
+    try:
+        yield document
+    finally:
+        is_long = document.page_count >= MIN_KEPT_PAGES
+        if (
+            is_long
+            and size_of(content) * document.pages_opened < MAX_KEPT_BYTES * document.page_count
+        ):
+            _kept[key] = document
+        else:
+            document.close()
+        if len(_kept) > MAX_KEPT_FILES:
+            _kept.pop(next(iter(_kept))).close()
 
 
 class PdfDocument:
