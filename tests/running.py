@@ -10,7 +10,6 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from etv_beam.pipelines import cli
-from tests.drawing import pdf, typed
 
 OFFLINE_DATAFLOW = [
     *("--runner=DataflowRunner", "--dry_run=True", "--no_auth", "--sdk_location=container"),
@@ -43,19 +42,6 @@ def command(*arguments):
         return cli.main([str(argument) for argument in arguments])
     except SystemExit as stop:
         return stop.code
-
-
-def mixed_inputs(parent):
-    """A folder with two documents of one name, a bad file, and a file that is no document."""
-    folder = parent / "in [2027]"
-    for name in ("a", "b"):
-        (folder / name).mkdir(parents=True)
-        (folder / name / "same.pdf").write_bytes(
-            pdf(typed(f"First {name}"), typed(f"Second {name}"))
-        )
-    (folder / "bad.png").write_bytes(b"")
-    (folder / "notes.txt").write_text("not a document")
-    return folder
 
 
 def records(folder, prefix="pages"):

@@ -8,17 +8,7 @@ import pytest
 from etv_beam.formats.registry import FORMATS
 from etv_beam.records.codec import to_dict
 from tests.drawing import draw, pdf, typed
-from tests.running import command, mixed_inputs, records
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return mixed_inputs(tmp_path)
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out [1]"
+from tests.running import command, records
 
 
 def test_every_format_and_a_summary_of_failures(reader, folder, note, out, capsys):

@@ -21,7 +21,7 @@ from etv_beam.pipelines.jobs.output_folder import OutputFolder
 from etv_beam.transforms import files
 from tests.cloud_storage import serving
 from tests.drawing import NOTE, draw, pdf, typed
-from tests.running import command, mixed_inputs, records
+from tests.running import command, records
 from tests.test_transforms import ON_PRISM, needs_prism
 
 LOOK_ALIKES = (
@@ -34,16 +34,6 @@ LOOK_ALIKES = (
     ".partial-draft",
 )
 RELEASED = Path(__file__).parent / "released" / "output_folder"
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return mixed_inputs(tmp_path)
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out [1]"
 
 
 @pytest.fixture
