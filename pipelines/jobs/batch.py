@@ -131,9 +131,7 @@ class BatchJob:
         folder = self.output.staging(Kind.SUMMARY)
         if not is_uri(folder) and not files.under(folder, "failures-"):
             files.write(os.path.join(folder, f"failures-{self.output.run}.jsonl"), b"")
-        self.output.publish(Kind.DOCUMENT, Kind.SUMMARY)
-        self.output.clear_staging()
-        self.output.lock.release_in_job()
+        self.output.finish()
 
 
 class _CommitFn(beam.DoFn):

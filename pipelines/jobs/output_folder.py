@@ -121,6 +121,12 @@ class OutputFolder:
         self._ledger.enter(entry_for(name, *staged[name]) for name in staged)
         files.move([(file.path, self.join(name)) for name, (_, file) in staged.items()])
 
+    def finish(self) -> None:
+        self.publish(Kind.DOCUMENT, Kind.SUMMARY)
+        self.lock.renew()
+        files.delete_folder(self._staging)  # with the empty folders that killed runs have left
+        self.lock.release_in_job()
+
     def note_filled(self, table: str) -> None:
         if (manifest := self.manifest()) and table not in manifest.filled_tables:
             self._write_manifest(replace(manifest, filled_tables=[*manifest.filled_tables, table]))
