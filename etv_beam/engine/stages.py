@@ -18,7 +18,7 @@ from etv_beam.imaging.ink import is_print
 from etv_beam.inputs.loading import load_page, render_page
 from etv_beam.recognition.transcription import transcribe
 from etv_beam.records.page import Page, Word
-from etv_beam.structure.blocks import arrange
+from etv_beam.structure.blocks import Looks, arrange
 from etv_beam.text.scripts import count_scripts
 
 T = TypeVar("T")
@@ -65,7 +65,10 @@ def recognize(page: PageImage, settings: Settings) -> PageImage:
 
 
 def find_structure(page: PageImage, settings: Settings) -> PageImage:
-    work = partial(arrange, page.words, page.width, page.height)
+    picture = page.backdrop
+    if not page.layer:
+        picture = page.pixels if page.pixels is not None and _is_on_paper(page) else None
+    work = partial(arrange, page.words, page.width, page.height, Looks(page.styles, picture))
     # A text layer's words are the file's own, in any number and any heap. A child also lets
     # typed pages, whose time goes mostly to Python, run side by side.
     blocks, rotation = (

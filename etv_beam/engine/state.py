@@ -1,6 +1,6 @@
 """The state of one page, which passes from stage to stage."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from etv_beam.imaging.arrays import Pixels
@@ -9,6 +9,7 @@ from etv_beam.inputs.loaded_page import LayerFont
 from etv_beam.inputs.sources import Content
 from etv_beam.records.page import Block, Page, Word
 from etv_beam.runtime.errors import Origin
+from etv_beam.text.style import Style
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,10 @@ class PageImage:
     """The words of a PDF's text layer."""
     fonts: tuple[LayerFont, ...] = field(default=(), repr=False)
     """Samples of the layer's fonts, until they have been checked."""
+    styles: Mapping[tuple[float, ...], Style] | None = field(default=None, repr=False)
+    """Of the layer's words, by their quads."""
+    backdrop: Pixels | None = field(default=None, repr=False)
+    """A typed page without its words, grey and reduced: its rules and its pictures."""
     on_paper: bool | None = None
     """Print on paper, as against a scene. None until it has been decided."""
     boxes: Boxes = field(default_factory=Boxes.empty, repr=False)

@@ -1,10 +1,12 @@
 """What loading a page gives."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.crops import Crop
 from etv_beam.records.page import Word
+from etv_beam.text.style import Style
 
 
 class Sample(NamedTuple):
@@ -30,3 +32,7 @@ class LoadedPage(NamedTuple):
     """The visible words of a PDF's text layer."""
     fonts: tuple[LayerFont, ...] = ()
     """For checking that the layer says what the page shows."""
+    styles: Mapping[tuple[float, ...], Style] | None = None
+    """Of the layer's words, by their quads."""
+    backdrop: Pixels | None = None
+    """The page without its layer, grey and reduced: its rules and pictures. None if it has none."""

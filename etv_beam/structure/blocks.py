@@ -1,144 +1,121 @@
 """From loose words to lines and blocks, in reading order, each block with a role."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from etv_beam.imaging import geometry
-from etv_beam.records.page import Block, Line, Word
-from etv_beam.records.roles import Role
-from etv_beam.structure.columns import regions
-from etv_beam.structure.sheet import Group, Sheet
+from etv_beam.imaging.arrays import Array, Pixels
+from etv_beam.records.page import Block, Cell, Line, Word
+from etv_beam.structure import artwork, lettering
+from etv_beam.structure.boxes import Box
+from etv_beam.structure.parts import Part, find_parts
+from etv_beam.structure.sheet import Sheet, View
+from etv_beam.structure.tables.grid import Table
 from etv_beam.text import direction
+from etv_beam.text.style import Style
 
 MAX_SKEW = math.radians(35)
 """Words that turn further from the page's direction are laid out on their own, after it."""
-TITLE_RATIO = 1.3
-MAX_TITLE_LINES = 3
-MARGIN_SHARE = 0.11
-"""Of the page's height, at the top and the bottom, where headers and footers stand."""
-MIN_BANDS_FOR_MARGINS = 4
 COMPASS_DEGREES = 5
 LEAST_ROTATION = -45
 """Degrees are given from here, so that a slight turn either way is a small number."""
-SIZE_QUANTILE = 0.75
-"""High, as words without tall letters have low boxes."""
-
-# In word heights. A pitch is from the middle of one line to that of the next.
-MIN_MARGIN_PITCH = 2.3
-DEFAULT_PITCH = 1.4
-MAX_USUAL_PITCH = 2.2
-MIN_INDENT, MAX_INDENT = 0.7, 4
-MIN_LAST_LINE_SHORTFALL = 2
-
-USUAL_PITCH_QUANTILE = 0.3
-BREAKING_RATIO = 1.35
-"""A pitch that grows by so much, or a type size that changes by so much, ends a paragraph."""
+MIN_WORDS_FOR_ARTWORK = 12
+"""Of a further direction. Fewer are a stamp or a label, and no table."""
 
 
-def arrange(words: Sequence[Word], width: int, height: int) -> tuple[list[Block], float]:
+class Looks(NamedTuple):
+    """What is known of a page besides its words. A scene has none of it."""
+
+    styles: Mapping[tuple[float, ...], Style] | None = None
+    """Of typed words, by their quads. Without them, the type is measured on the picture."""
+    picture: Pixels | None = None
+    """The whole page at any scale, with or without its typed words."""
+
+
+def arrange(
+    words: Sequence[Word], width: int, height: int, looks: Looks | None = None
+) -> tuple[list[Block], float]:
     """The blocks, and the degrees by which most of the text is turned."""
     blocks: list[Block] = []
     rotations = []
-    for aligned in _by_direction(words):
-        quads = geometry.unflatten(word.quad for word in aligned)
-        sheet = Sheet(quads, [word.text for word in aligned])
-        page = geometry.rotate(geometry.box_quads(0, 0, width, height), -sheet.angle)[:, 1]
-        for role, rows in _paragraphs(sheet, page.min(), page.max()):
-            lines = [_line([aligned[index] for index in row], sheet.angle) for row in rows]
-            text = "\n".join(line.text for line in lines if line.text)
-            blocks.append(Block(text, _around(lines, sheet.angle), role.value, lines))
+    styles, picture = looks or Looks()
+    while words:
+        quads = geometry.unflatten(word.quad for word in words)
+        sheet = Sheet(quads, [word.text for word in words], _is_turned(geometry.angles(quads)))
+        if rotations and len(words) < MIN_WORDS_FOR_ARTWORK:
+            picture = None
+        known = [(styles or {}).get(tuple(word.quad)) for word in words]
+        if 2 * known.count(None) < len(known):
+            sheet.set_styles(known)
+        elif picture is not None:
+            lettering.measure(sheet, View.of(sheet, picture, width, lettering.WORKING_HEIGHT))
+        drawn = artwork.Artwork()
+        if picture is not None:
+            drawn = artwork.find_artwork(
+                sheet, View.of(sheet, picture, width, artwork.WORKING_HEIGHT)
+            )
+        if rotations:  # the first direction has taken the figures
+            drawn = drawn._replace(pictures=[], has_figures=False)
+        corners = geometry.rotate(geometry.box_quads(0, 0, width, height), -sheet.angle)
+        parts = find_parts(sheet, drawn, Box(*corners.min(axis=0), *corners.max(axis=0)))
+        blocks += [_block(part, words, sheet.angle) for part in parts]
+        placed = {at for part in parts for row in part.rows for at in row.tolist()}
+        words = [word for at, word in enumerate(words) if at not in placed]
         degrees = (math.degrees(sheet.angle) - LEAST_ROTATION) % 360 + LEAST_ROTATION
         rotations.append(round(degrees, 1) + 0.0)  # never -0.0
     return blocks, rotations[0] if rotations else 0.0
 
 
-def _by_direction(words: Sequence[Word]) -> Iterator[list[Word]]:
-    """Groups of words that read about the same way, the largest first."""
-    angles = geometry.angles(geometry.unflatten(word.quad for word in words))
+def _is_turned(angles: Array) -> Array:
+    """Whether each word reads another way than most do."""
     compass = np.radians(np.arange(0, 360, COMPASS_DEGREES))
     closeness = np.cos(angles[:, None] - compass)
     closeness[closeness < math.cos(MAX_SKEW)] = 0
-    while closeness.any():
-        members = np.flatnonzero(closeness[:, closeness.sum(axis=0).argmax()])
-        closeness[members] = 0
-        yield [words[index] for index in members.tolist()]
+    return np.asarray(closeness[:, closeness.sum(axis=0).argmax()] == 0)
 
 
-def _paragraphs(sheet: Sheet, top: float, bottom: float) -> Iterator[tuple[Role, list[Group]]]:
-    bands = sheet.bands(np.arange(len(sheet.texts)))
-    margin = MARGIN_SHARE * (bottom - top)
-    header = footer = None
-    if (
-        len(bands) >= MIN_BANDS_FOR_MARGINS
-        and sheet.bottom[bands[0]].max() < top + margin
-        and _stands_apart(sheet, *bands[:2])
-    ):
-        header = bands.pop(0)
-    if (
-        len(bands) >= MIN_BANDS_FOR_MARGINS
-        and sheet.top[bands[-1]].min() > bottom - margin
-        and _stands_apart(sheet, bands[-1], bands[-2])
-    ):
-        footer = bands.pop()
-    if header is not None:
-        yield Role.HEADER, sheet.rows(header)
-    for region in regions(sheet, np.concatenate(bands)):
-        for rows in _break_up(sheet, sheet.rows(region)):
-            is_large = _size(sheet, np.concatenate(rows)) > TITLE_RATIO * _size(sheet, slice(None))
-            yield Role.TITLE if is_large and len(rows) <= MAX_TITLE_LINES else Role.TEXT, rows
-    if footer is not None:
-        yield Role.FOOTER, sheet.rows(footer)
+def _block(part: Part, words: Sequence[Word], angle: float) -> Block:
+    lines = [_line([words[at] for at in row], angle) for row in part.rows]
+    text = "\n".join(line.text for line in lines if line.text)
+    corners = [line.quad for line in lines] + ([_quad(part.inset.box, angle)] if part.inset else [])
+    cells = _cells(part.inset, words, angle) if isinstance(part.inset, Table) else []
+    return Block(text, _around(corners, angle), part.role.value, lines, part.level, cells)
 
 
-def _stands_apart(sheet: Sheet, band: Group, neighbour: Group) -> bool:
-    gap = abs(sheet.middle[band].mean() - sheet.middle[neighbour].mean())
-    is_small = _size(sheet, band) < TITLE_RATIO * _size(sheet, slice(None))
-    return bool(is_small and gap > MIN_MARGIN_PITCH * sheet.height)
-
-
-def _break_up(sheet: Sheet, rows: list[Group]) -> Iterator[list[Group]]:
-    """A paragraph ends where the spacing widens, the type changes size or a line is indented."""
-    sizes = np.array([_size(sheet, row) for row in rows])
-    pitches = np.diff([sheet.middle[row].mean() for row in rows]) / np.maximum(
-        sizes[:-1], sizes[1:]
-    )
-    usual = DEFAULT_PITCH
-    if len(pitches) > 1:
-        usual = min(np.quantile(pitches, USUAL_PITCH_QUANTILE), MAX_USUAL_PITCH)
-    starts, ends = (
-        np.array([edge[row[at]] for row in rows])
-        for edge, at in ((sheet.left, 0), (sheet.right, -1))
-    )
-    if sheet.is_right_to_left:
-        starts, ends = -ends, -starts
-    indents = np.diff(starts) / sheet.height
-    follows_short_line = np.diff(ends) > MIN_LAST_LINE_SHORTFALL * sheet.height
-    is_indented = (indents > MIN_INDENT) & (indents < MAX_INDENT) & follows_short_line
-    is_resized = np.abs(np.diff(np.log(sizes))) > math.log(BREAKING_RATIO)
-    breaks = np.flatnonzero((pitches > BREAKING_RATIO * usual) | is_resized | is_indented) + 1
-    return (rows[start:stop] for start, stop in zip([0, *breaks], [*breaks, None], strict=True))
-
-
-def _size(sheet: Sheet, words: Group | slice) -> float:
-    """The type's size."""
-    heights = np.sort(sheet.heights[words])
-    return max(float(heights[int(len(heights) * SIZE_QUANTILE)]), 1.0)
+def _cells(table: Table, words: Sequence[Word], angle: float) -> list[Cell]:
+    cells = []
+    for rows, columns, lines in table.cells:
+        texts = (_text([words[at] for phrase in line for at in phrase.words]) for line in lines)
+        xs, ys = table.xs, table.ys
+        box = Box(xs[columns.start], ys[rows.start], xs[columns.stop], ys[rows.stop])
+        place = rows.start, columns.start, len(rows), len(columns), rows.start < table.head_rows
+        cells.append(Cell("\n".join(filter(None, texts)), _quad(box, angle), *place))
+    return cells
 
 
 def _line(words: list[Word], angle: float) -> Line:
-    words = [words[index] for index in direction.logical_order([word.text for word in words])]
     confidence = round(fmean([word.confidence for word in words if word.text] or [0]), 3)
-    return Line(
-        direction.join(word.text for word in words), _around(words, angle), confidence, words
-    )
+    quad = _around([word.quad for word in words], angle)
+    return Line(_text(words), quad, confidence, _in_order(words))
 
 
-def _around(parts: Sequence[Word] | Sequence[Line], angle: float) -> list[float]:
-    if len(parts) == 1:
-        return list(parts[0].quad)
-    return geometry.flatten(
-        geometry.enclose(geometry.unflatten(part.quad for part in parts), angle)
-    )
+def _in_order(words: list[Word]) -> list[Word]:
+    return [words[at] for at in direction.logical_order([word.text for word in words])]
+
+
+def _text(words: list[Word]) -> str:
+    return direction.join(word.text for word in _in_order(words))
+
+
+def _quad(box: Box, angle: float) -> list[float]:
+    return geometry.flatten(geometry.rotate(geometry.box_quads(*box), angle))
+
+
+def _around(quads: Sequence[Sequence[float]], angle: float) -> list[float]:
+    if len(quads) == 1:
+        return list(quads[0])
+    return geometry.flatten(geometry.enclose(geometry.unflatten(quads), angle))

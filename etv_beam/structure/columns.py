@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from etv_beam.structure import marks
 from etv_beam.structure.sheet import Group, Sheet, split
 
 # In word heights.
@@ -32,6 +33,10 @@ MIN_WIDTH_RUNNING_ON = 5
 MIN_WIDTH = 16
 NARROW_WIDTH = 12
 MIN_WORDS_IN_NARROW_ROW = 2.5
+FULL_SHARE = 0.85
+MIN_PARAGRAPH_LINES = 3
+MIN_INSET_SHARE = 0.4
+"""Of a column's height, that tables and figures fill if they are to speak for it."""
 
 LEVEL_TOLERANCE = 0.3
 """In word heights, between the middles of a table's cells in one row."""
@@ -82,18 +87,22 @@ def _gutters(sheet: Sheet, bands: list[Group]) -> list[tuple[int, int, float]]:
     )
     columns, changes = np.nonzero(np.diff(is_free, axis=0).T)
     counts = np.cumsum([0, *map(len, bands)])
+    # An inset counts as the words that would fill its height.
+    weights = np.cumsum(
+        [0, *(np.where(sheet.is_inset[b], sheet.heights[b] / sheet.height, 1).sum() for b in bands)]
+    )
     found: dict[tuple[int, int, int], float] = {}
     for column, first, stop in zip(
         columns[::2].tolist(), changes[::2].tolist(), changes[1::2].tolist(), strict=True
     ):
         x = float(xs[column])
         is_between = min(lefts[first:stop]) < x < max(rights[first:stop])
-        if is_between and counts[stop] - counts[first] >= MIN_WORDS_AT_GUTTER:
+        if is_between and weights[stop] - weights[first] >= MIN_WORDS_AT_GUTTER:
             # Strips that part the same words are one gutter.
             on_left = np.count_nonzero(sheet.left[words[counts[first] : counts[stop]]] < x)
             found.setdefault((first, stop, int(on_left)), x)
     gutters = [(first, stop, x) for (first, stop, _), x in found.items()]
-    return sorted(gutters, key=lambda gutter: counts[gutter[0]] - counts[gutter[1]])
+    return sorted(gutters, key=lambda gutter: weights[gutter[0]] - weights[gutter[1]])
 
 
 def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: float) -> int:
@@ -110,6 +119,9 @@ def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: flo
 
 
 def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
+    if _is_mostly_insets(sheet, left) or _is_mostly_insets(sheet, right):
+        return True
+    left, right = left[~sheet.is_inset[left]], right[~sheet.is_inset[right]]
     gutter = (sheet.left[right].min() - sheet.right[left].max()) / sheet.height
     min_gap = NEXT_GUTTER_SHARE * min(gutter, 2 * WIDE_GUTTER) * sheet.height
     # Only the columns beside this gutter speak for it.
@@ -122,8 +134,48 @@ def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
         return False
     if gutter < WIDE_GUTTER and fewer < MIN_FEWER_ROWS_AT_NARROW_GUTTER:
         return False
-    is_prose = [_is_prose(sheet, rows) for rows in sides]
-    return all(is_prose) or (any(is_prose) and not _rows_pair_off(sheet, *sides))
+    flows = [_has_a_paragraph(sheet, rows) for rows in sides]
+    is_prose = [flow or _is_prose(sheet, rows) for flow, rows in zip(flows, sides, strict=True)]
+    if all(is_prose) or not any(is_prose):
+        return all(is_prose)
+    prose, other = sides if is_prose[0] else sides[::-1]
+    if any(flows) and _flows_past(sheet, prose, other):
+        return True
+    are_values = 2 * sum(marks.is_value(sheet.text(row)) for row in other) > len(other)
+    return not are_values and not _rows_pair_off(sheet, *sides)
+
+
+def _is_mostly_insets(sheet: Sheet, side: Group) -> bool:
+    insets = side[sheet.is_inset[side]]
+    return bool(sheet.heights[insets].sum() > MIN_INSET_SHARE * sheet.box(side).height)
+
+
+def _has_a_paragraph(sheet: Sheet, rows: list[Group]) -> bool:
+    """Full lines one after another, which speak for a column whatever else it holds."""
+    widths = np.array([sheet.right[row[-1]] - sheet.left[row[0]] for row in rows])
+    is_full = widths > max(FULL_SHARE * widths.max(), MIN_WIDTH * sheet.height)
+    count = 0
+    for row, full in zip(rows, is_full.tolist(), strict=True):
+        is_unbroken = full and sheet.run[row[0]] == sheet.run[row[-1]]
+        count = (
+            count + 1
+            if is_unbroken and (not count or marks.runs_on(sheet.texts[row[0]]))
+            else int(is_unbroken)
+        )
+        if count >= MIN_PARAGRAPH_LINES:
+            return True
+    return False
+
+
+def _flows_past(sheet: Sheet, prose: list[Group], other: list[Group]) -> bool:
+    """Whether sentences take no notice of where the rows beside them begin."""
+    middles = np.array([sheet.middle[row[0]] for row in prose])
+    beside = [
+        prose[np.abs(middles - sheet.middle[row[0]]).argmin()]
+        for row in other
+        if not marks.runs_on(sheet.texts[row[0]])
+    ]
+    return 2 * sum(marks.runs_on(sheet.texts[row[0]]) for row in beside) > len(beside)
 
 
 def _is_prose(sheet: Sheet, rows: list[Group]) -> bool:

@@ -1,13 +1,17 @@
-"""Words that read the same way, as level boxes."""
+"""A page's words as level boxes, in the frame in which most of them read from left to right."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from etv_beam.imaging import geometry, runs
-from etv_beam.imaging.arrays import Array, Quads
+from etv_beam.imaging.arrays import Array, Pixels, Quads
+from etv_beam.imaging.ink import grey
+from etv_beam.structure.boxes import Box
 from etv_beam.text import direction
+from etv_beam.text.style import Style
 
 Group: TypeAlias = Array
 """Indices of a sheet's words."""
@@ -22,36 +26,141 @@ OPEN_ROWS = 3
 # Shares of the taller word's height: the least that an overlap of two words is measured against.
 BESIDE_HEIGHT_SHARE = 0.4
 STACKED_HEIGHT_SHARE = 1.4
-RUNS_FOR_ANGLE = 25
 EPSILON = 1e-6
+
+# The least ratio of two sizes of type that counts, by what tells the sizes.
+FONT_SIZE_STEP, INK_SIZE_STEP, BOX_SIZE_STEP = 1.07, 1.15, 1.35
+MAX_BOX_RATIO = 4
+MIN_TYPEWRITTEN_SHARE = 0.9
+FEW_WORDS = 40
+MIN_SPACES_SEEN = 5
 
 
 class Sheet:
-    def __init__(self, quads: Quads, texts: Sequence[str]) -> None:
-        self.texts = texts
+    """Insets, which are the tables and figures that text flows round, follow the words."""
+
+    def __init__(self, quads: Quads, texts: Sequence[str], is_turned: Array) -> None:
+        self.texts, self.is_turned = list(texts), is_turned
         self.is_right_to_left = direction.is_right_to_left(texts)
-        chains = runs.chain(quads, max_gap=MAX_RUN_GAP)
-        self.angle = _main_angle(quads, chains)
-        self._run = np.empty(len(quads), int)
-        for number, chain in enumerate(chains):
-            self._run[chain] = number
+        self.runs = runs.chain(quads, max_gap=MAX_RUN_GAP)
+        self.angle = runs.main_angle(quads, [run for run in self.runs if not is_turned[run].all()])
+        self.run = np.empty(len(quads), int)
+        for number, run in enumerate(self.runs):
+            self.run[run] = number
+        self.run_lengths = np.bincount(self.run)[self.run]
         level = geometry.rotate(quads, -self.angle)
-        self.heights = geometry.heights(quads)
+        self.heights = np.where(is_turned, np.ptp(level[..., 1], axis=1), geometry.heights(quads))
         self.left, self.right = level[..., 0].min(axis=1), level[..., 0].max(axis=1)
-        self.middle = level[..., 1].mean(axis=1)
+        self.centre, self.middle = level.mean(axis=1).T
         self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
-        self.height = max(float(np.median(self.heights)), 1.0)
+        self.height = max(float(np.median(self.heights[~is_turned])), 1.0)
         """Of a usual word: the unit for gaps."""
+        self.lengths = np.array([max(len(text), 1) for text in texts])
+        self.is_inset = np.zeros(len(quads), bool)
+        self.is_italic = self.is_monospaced = self.is_mathematical = self.is_inset
+        self.is_typewritten = False
+        """Whether monospaced type is the page's usual one, and so no sign of code."""
+        self._set_type(geometry.heights(quads), self.is_inset, BOX_SIZE_STEP)
+
+    def set_styles(self, styles: Sequence[Style | None]) -> None:
+        """From a file's fonts. A word without one is measured by its box."""
+        plain = map(Style, self.sizes.tolist())
+        sizes, *flags = np.array([a or b for a, b in zip(styles, plain, strict=True)]).T
+        # Type 3 fonts have sizes in units of their own.
+        is_sound = (sizes > self.sizes / MAX_BOX_RATIO) & (sizes < self.sizes * MAX_BOX_RATIO)
+        is_bold, self.is_italic, self.is_monospaced, self.is_mathematical = np.array(flags, bool)
+        self._set_type(np.where(is_sound, sizes, self.sizes), is_bold, FONT_SIZE_STEP)
+        self.is_typewritten = bool(self.is_monospaced.mean() > MIN_TYPEWRITTEN_SHARE)
+
+    def set_measures(self, sizes: Array, is_bold: Array, is_italic: Array) -> None:
+        """From pixels."""
+        self.is_italic = is_italic
+        self._set_type(sizes, is_bold, INK_SIZE_STEP)
+
+    def trim(self, left: Array, right: Array) -> None:
+        """Take a detector's margins off the words' ends."""
+        self.left, self.right = self.left + left, self.right - right
+
+    def _set_type(self, sizes: Array, is_bold: Array, size_step: float) -> None:
+        self.sizes, self.is_bold = np.maximum(sizes, 1), is_bold
+        self.size_step = size_step
+        """The least ratio of two sizes that is not an error of measurement."""
+        self.usual_size = self.size(np.arange(len(sizes)))
+        pairs = [
+            pair
+            for run in self.runs
+            for pair in pairwise(run.tolist())
+            if self.texts[pair[0]].isalpha()
+        ]
+        before, after = np.array(pairs, int).reshape(-1, 2).T
+        spaces = (self.left[after] - self.right[before]) / self.sizes[before]
+        self.space = float(np.median(spaces)) if len(pairs) > MIN_SPACES_SEEN else 0.0
+        """The usual one between words, in the type's size."""
+        self.is_mostly_bold = bool(is_bold.mean() > 1 / 2)
+
+    def add_inset(self, box: Box) -> int:
+        values = box._asdict() | {
+            "centre": (box.left + box.right) / 2,
+            "middle": (box.top + box.bottom) / 2,
+            "heights": box.height,
+            "sizes": self.usual_size,
+            "run": len(self.texts),
+            "lengths": 1,
+            "is_inset": True,
+        }
+        flags = "is_turned", "is_bold", "is_italic", "is_monospaced", "is_mathematical"
+        for name, value in (values | dict.fromkeys(flags, False)).items():
+            setattr(self, name, np.append(getattr(self, name), value))
+        self.texts.append("")
+        return len(self.texts) - 1
+
+    def text(self, group: Group) -> str:
+        return " ".join(self.texts[at] for at in group.tolist())
+
+    def box(self, group: Group) -> Box:
+        left, top = self.left[group].min(), self.top[group].min()
+        return Box(*map(float, (left, top, self.right[group].max(), self.bottom[group].max())))
+
+    def size(self, group: Group, quantile: float = 0.5) -> float:
+        """Of the type that most of the letters are in."""
+        sizes = np.sort(self.sizes[group].repeat(self.lengths[group]))
+        return float(sizes[int(len(sizes) * quantile)])
+
+    def body_size(self, group: Group) -> float:
+        """Of running text. Where there is little, as on a slide, titles may outweigh it."""
+        if not len(group):
+            return self.usual_size
+        return self.size(group, 0.5 if len(group) > FEW_WORDS else 0.25)
+
+    def share(self, flags: Array, group: Group) -> float:
+        """Of a group's letters, in words that have a flag."""
+        lengths = self.lengths[group]
+        return float(lengths @ flags[group] / lengths.sum())
+
+    def inside(self, group: Group, box: Box) -> Group:
+        """The words whose centres are."""
+        x, y = self.centre[group], self.middle[group]
+        return group[(box.left < x) & (x < box.right) & (box.top < y) & (y < box.bottom)]
+
+    def touching(self, group: Group, box: Box) -> Group:
+        is_level = (self.bottom[group] > box.top) & (self.top[group] < box.bottom)
+        return group[is_level & (self.right[group] > box.left) & (self.left[group] < box.right)]
+
+    def reads_along(self, group: Group) -> bool:
+        """Whether most of its words read the sheet's way."""
+        return bool(2 * self.is_turned[group].sum() < len(group))
 
     def bands(self, group: Group) -> list[Group]:
         """Split wherever a level line passes between the words."""
-        reach = CORE_REACH * self.heights
+        reach = np.where(self.is_inset, 1 / 2, CORE_REACH) * self.heights
         return split(group, self.middle - reach, self.middle + reach, 0)
 
     def rows(self, group: Group) -> list[Group]:
         """Lines from the top down, each from the left. Runs side by side share a line."""
-        by_run = group[np.lexsort((self.left[group], self._run[group]))]
-        starts = np.flatnonzero(np.diff(self._run[by_run], prepend=-1))
+        if not len(group):
+            return []
+        by_run = group[np.lexsort((self.left[group], self.run[group]))]
+        starts = np.flatnonzero(np.diff(self.run[by_run], prepend=-1))
         pieces = np.split(by_run, starts[1:])
         middles = np.add.reduceat(self.middle[by_run], starts) / [*map(len, pieces)]
         # Words share a row only if the middles of their heights overlap. That is quick to rule out.
@@ -95,11 +204,32 @@ def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Grou
     return np.split(ordered, np.flatnonzero(gaps > min_gap) + 1)
 
 
-def _main_angle(quads: Quads, chains: list[Array]) -> float:
-    """The median over the longest runs, whose directions are the most exact."""
-    widths = geometry.widths(quads)
-    longest = sorted(chains, key=lambda chain: -widths[chain].sum())[:RUNS_FOR_ANGLE]
-    angles = np.array([runs.direction(quads[chain]) for chain in longest])
-    lengths = np.array([widths[chain].sum() + EPSILON for chain in longest])
-    offsets = np.angle(np.exp(1j * (angles - angles[0])))
-    return float(angles[0] + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))
+class View(NamedTuple):
+    """A page's picture, grey, and turned so that a sheet is level on it."""
+
+    shades: Pixels
+    scale: float
+    origin: Array
+    """Of its corner, in the sheet's frame."""
+
+    @staticmethod
+    def of(sheet: Sheet, picture: Pixels, page_width: int, word_height: float) -> "View":
+        """No larger than the picture, nor than makes a usual word `word_height` pixels high."""
+        given = picture.shape[1] / page_width
+        scale = min(word_height / sheet.height, given)
+        corners = geometry.box_quads(0, 0, *picture.shape[1::-1]) / given
+        corners = geometry.rotate(corners, -sheet.angle)
+        origin, size = corners.min(axis=0), np.maximum(np.ptp(corners, axis=0) * scale, 1).round()
+        matrix = geometry.affine(-sheet.angle, scale / given, target=-origin * scale)
+        return View(
+            geometry.warp(grey(picture), matrix, (int(size[0]), int(size[1]))), scale, origin
+        )
+
+    def bounds(self, sheet: Sheet) -> Array:
+        """Of each word, in the view."""
+        edges = np.c_[sheet.left, sheet.top, sheet.right, sheet.bottom]
+        return np.asarray((edges - np.tile(self.origin, 2)) * self.scale)
+
+    def box(self, bounds: Array) -> Box:
+        """In the sheet's frame."""
+        return Box(*(bounds / self.scale + np.tile(self.origin, 2)).tolist())

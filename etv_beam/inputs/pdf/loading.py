@@ -69,7 +69,9 @@ def _load_content(page: PdfPage) -> LoadedPage:
         for own in _by_font(words)
     )
     layer = tuple(_record(word.text, word.quad) for word in words)
-    return LoadedPage(page.width, page.height, pixels, page.dpi, layer, fonts)
+    styles = {tuple(a.quad): b.style for a, b in zip(layer, words, strict=True) if b.style}
+    backdrop = None if is_flat(previews.bare) else previews.bare
+    return LoadedPage(page.width, page.height, pixels, page.dpi, layer, fonts, styles, backdrop)
 
 
 def _record(text: str, quad: Quads) -> Word:

@@ -1,5 +1,6 @@
 """The words that a PDF page draws as text."""
 
+import ctypes
 import math
 import re
 import unicodedata
@@ -16,6 +17,8 @@ from etv_beam.imaging.arrays import Array, Quads
 from etv_beam.inputs.pdf import spelling
 from etv_beam.inputs.pdf.characters import Characters, address
 from etv_beam.inputs.pdf.document import PdfPage
+from etv_beam.inputs.pdf.styles import styles_of
+from etv_beam.text.style import Style
 
 LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 HIDDEN = "\t"
@@ -24,6 +27,10 @@ HIDDEN = "\t"
 MIN_SPACE = 0.15
 MAX_TRACKING = 0.5
 MIN_GUESSED_SPACE = 0.2
+# In the type's size. Fonts of symbols claim a height that reaches into other lines.
+MAX_HEIGHT, ASCENT, DESCENT = 1.6, 0.85, 0.25
+MAX_SOUND_HEIGHT = 4
+"""Beyond it, the size is in a Type 3 font's own units."""
 LONE_LETTERS = re.compile(r"(?<!\S)[^\W\d]{1,2}( [^\W\d]{1,2}){3,}(?!\S)")
 """A kerned pair may stay together."""
 
@@ -35,6 +42,7 @@ class LayerWord(NamedTuple):
     """The same for words in the same font."""
     span: range
     """Its characters' places in the page's text."""
+    style: Style | None = None
 
 
 def read_layer(page: PdfPage) -> list[LayerWord]:
@@ -57,7 +65,9 @@ def words_from(
     spelling.compose_accents(characters)
     words = [word for span in _spans(letters, boxes) if (word := _word(characters, span))]
     quads = to_pixels(np.reshape([word.quad for word in words], (-1, 4, 2)))
-    return [word._replace(quad=quad) for word, quad in zip(words, quads, strict=True)]
+    scale = math.dist(*to_pixels(np.array([[0, 0], [0, 1]])))
+    styles = styles_of(characters, [word.span for word in words], scale)
+    return [w._replace(quad=q, style=s) for w, q, s in zip(words, quads, styles, strict=True)]
 
 
 def _close_tracking(letters: list[str], boxes: Array) -> None:
@@ -99,16 +109,18 @@ def _word(characters: Characters, span: range) -> LayerWord | None:
     matrix = characters.matrix(first)
     direction = math.atan2(matrix.b, matrix.a)
     own = boxes[span.start : span.stop]
+    size = raw.FPDFText_GetFontSize(text, first) * math.hypot(matrix.c, matrix.d)
     if abs(direction) < 0.01:
         lefts, bottoms, rights, tops = own.T.tolist()  # quicker than NumPy, for so few
         left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
+        if MAX_HEIGHT * size < top - bottom < MAX_SOUND_HEIGHT * size:
+            raw.FPDFText_GetCharOrigin(text, first, ctypes.c_double(), y := ctypes.c_double())
+            inks = characters.inks[span.start : span.stop]
+            bottom = min(y.value - DESCENT * size, inks[:, 1].min())
+            top = max(y.value + ASCENT * size, inks[:, 3].max())
         quad = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
     else:
-        quad = _turned_quad(
-            own,
-            direction,
-            raw.FPDFText_GetFontSize(text, first) * math.hypot(matrix.c, matrix.d),
-        )
+        quad = _turned_quad(own, direction, size)
     # PDFium gives a character beyond U+FFFF as two halves.
     halves = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
     spelt = unicodedata.normalize("NFC", halves.decode("utf-16", "replace")).translate(LIGATURES)

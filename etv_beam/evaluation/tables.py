@@ -1,0 +1,47 @@
+"""The ICDAR 2013 measure of tables: which cells are neighbours, across and down."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import fmean, harmonic_mean
+
+from etv_beam.evaluation.scores import Tally, fold
+from etv_beam.records.page import Cell
+
+Tables = Iterable[Sequence[Cell]]
+
+
+def score_tables(found: Tables, readings: Iterable[Tables]) -> Tally:
+    """For one document, against the reading of it that suits best. Finding the tables counts."""
+    ours = _neighbours(found)
+    tallies = (
+        Tally((ours & t).total(), ours.total(), t.total()) for t in map(_neighbours, readings)
+    )
+    return max(tallies, key=lambda tally: tally.f)
+
+
+def by_document(tallies: Sequence[Tally]) -> dict[str, float]:
+    """As the competition averages: each document weighs the same."""
+    precision, recall = fmean(t.precision for t in tallies), fmean(t.recall for t in tallies)
+    return {"precision": precision, "recall": recall, "f": harmonic_mean([precision, recall])}
+
+
+def _neighbours(tables: Tables) -> Counter[tuple[str, str, str]]:
+    """Each cell with the next one to its right and below it, by their letters and digits."""
+    pairs: Counter[tuple[str, str, str]] = Counter()
+    for table in tables:
+        # A dash for a missing value is a cell too, however it is spelt.
+        cells = [cell for cell in table if cell.text.strip()]
+        lanes = defaultdict(list)
+        for at, cell in enumerate(cells):
+            for row in range(cell.row, cell.row + cell.row_span):
+                lanes["across", row].append((cell.column, at))
+            for column in range(cell.column, cell.column + cell.column_span):
+                lanes["down", column].append((cell.row, at))
+        links = {
+            (way, a, b)
+            for (way, _), lane in lanes.items()
+            for (_, a), (_, b) in pairwise(sorted(lane))
+        }
+        pairs.update((way, fold(cells[a].text), fold(cells[b].text)) for way, a, b in links)
+    return pairs

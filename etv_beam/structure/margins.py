@@ -1,0 +1,103 @@
+"""Running headers and footers."""
+
+import re
+
+import numpy as np
+
+from etv_beam.structure import marks
+from etv_beam.structure.boxes import Box
+from etv_beam.structure.sheet import Group, Sheet
+
+MIN_BANDS = 4
+MAX_MARGIN_BANDS = 3
+# Shares of the page's height, at the top and at the bottom.
+MARGIN = 0.11
+MARGIN_OF_SEVERAL_LINES = 0.09
+MARGIN_WITH_PAGE_NUMBER = 0.2
+# In word heights.
+MIN_BLANK = 1.1
+MIN_BLANK_BY_PAGE_NUMBER = 0.6
+REMOTE_BLANK = 1.5
+MIN_GAP_BY_PAGE_NUMBER = 2
+MAX_SIZE = 1.2
+"""Of the page's usual type."""
+PAGE_NUMBER = re.compile(
+    r"(?i)\W{0,2}(page )?(\d{1,4}|[ivx]{1,5}|[a-z]-\d+)( ?(of|/) ?\d+)?\W{0,2}"
+)
+
+
+def find_margins(sheet: Sheet, group: Group, page: Box) -> tuple[Group, Group]:
+    """The header's words and the footer's. `group` has the page's insets too."""
+    bands = sheet.bands(group)
+    if len(bands) < MIN_BANDS and not sheet.is_inset[group].any():
+        return group[:0], group[:0]
+    header = _margin(sheet, bands, sheet.top - page.top, sheet.bottom - page.top, page.height)
+    if len(header) and _is_a_title(sheet, header) and not _is_remote(sheet, header, group, page):
+        header = group[:0]
+    footer = _margin(
+        sheet, bands[::-1], page.bottom - sheet.bottom, page.bottom - sheet.top, page.height
+    )
+    return header, footer
+
+
+def _margin(sheet: Sheet, bands: list[Group], near: Group, far: Group, height: float) -> Group:
+    """Bands are given from the page's edge, and `near` and `far` are measured from it."""
+    found = bands[0][:0]
+    for count, following in enumerate(bands[1 : MAX_MARGIN_BANDS + 1], start=1):
+        band = bands[count - 1]
+        words = np.concatenate(bands[:count])
+        words = words[~sheet.is_inset[words]]  # a logo may stand among them
+        if not len(words):
+            continue
+        depth = far[band].max() / height
+        blank = (near[following].min() - far[band].max()) / sheet.height
+        is_numbered = _has_page_number(sheet, band)
+        if count == 1 and is_numbered:
+            fits = depth < MARGIN_WITH_PAGE_NUMBER and blank > MIN_BLANK_BY_PAGE_NUMBER
+        elif _is_content(sheet, band):
+            break
+        else:
+            limit = MARGIN if count == 1 or is_numbered else MARGIN_OF_SEVERAL_LINES
+            fits = depth < limit and blank > MIN_BLANK
+        if fits and not (len(found) and _is_a_title(sheet, band)):
+            found = words
+    return found
+
+
+def _has_page_number(sheet: Sheet, band: Group) -> bool:
+    """Alone, or at one end of the line and well apart from the rest, which is no amount's label."""
+    if len(rows := sheet.rows(band)) > 1 or sheet.size(band) > 2 * sheet.usual_size:
+        return False
+    [row] = rows
+    if PAGE_NUMBER.fullmatch(text := sheet.text(row)):
+        return not marks.EQUATION_NUMBER.fullmatch(text) and text[0] not in marks.CURRENCIES
+    gaps = (sheet.left[row[1:]] - sheet.right[row[:-1]]) / sheet.height
+    return len(row) > 2 and any(
+        sheet.texts[row[end]].isdecimal() and gaps[end] > MIN_GAP_BY_PAGE_NUMBER for end in (0, -1)
+    )
+
+
+def _is_content(sheet: Sheet, band: Group) -> bool:
+    row = sheet.rows(band)[0]
+    text = sheet.text(row)
+    is_footnote = marks.NOTE_MARK.match(text) and text.endswith(".")
+    is_named = marks.CAPTION.match(text) or marks.NOTE.match(text)
+    return bool(is_footnote or is_named or sheet.size(band) > MAX_SIZE * sheet.usual_size)
+
+
+def _is_remote(sheet: Sheet, header: Group, group: Group, page: Box) -> bool:
+    """Higher, and further from the text, than a heading would be."""
+    bottom = sheet.bottom[header].max()
+    blank = sheet.top[group[sheet.top[group] > bottom]].min(initial=page.bottom) - bottom
+    return bool(
+        bottom - page.top < MARGIN_OF_SEVERAL_LINES * page.height
+        and blank > REMOTE_BLANK * sheet.height
+    )
+
+
+def _is_a_title(sheet: Sheet, words: Group) -> bool:
+    """A section may begin at the top of the page."""
+    is_one_run = len(np.unique(sheet.run[words])) == 1
+    is_as_large = sheet.size(words) * sheet.size_step > sheet.usual_size
+    is_bold = sheet.is_bold[words].all() and not PAGE_NUMBER.fullmatch(sheet.text(words))
+    return bool(is_one_run and is_as_large and is_bold)

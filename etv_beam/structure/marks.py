@@ -1,0 +1,42 @@
+"""What the spelling of a few words says about their place in a document."""
+
+import re
+
+BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣⁃∙·❖➢➤✓✔§∗*\\-\u2013\u2014\u2212\uf000-\uf0ff"
+CURRENCIES = "$€£¥₹₩₽"
+BULLET = re.compile(rf"[{BULLETS}]")
+ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")
+LEADER = re.compile(r"[.·…_]+")
+SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?:\.\d{1,2})*)\.?\s+")
+EQUATION_NUMBER = re.compile(r"\(([A-Z]\.?)?\d+(\.\d+)*[a-z]?\)")
+NOTE_MARK = re.compile(r"\d{1,3}(?![\d.,%])|\d{1,3}\.\s|[*∗†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
+NOTE = re.compile(r"(?i)(notes?|sources?|quelle|fuente|fonte)\s?[:.]")
+CAPTION = re.compile(
+    r"(?i:(supplementary |appendix )?(fig(ure|ura|uur)?|tab(le|leau|elle|ella|ela|la|el)?|chart"
+    r"|exhibit|graph|diagram|scheme|listing|plate|abb(ildung)?|рис(унок)?|таблица|[图圖図表]))"
+    r"(?:[.:]\s(?=[A-Z][a-z])|\.?\s*([A-Z]{0,2}[-.]?\d+([-.\u2013]\d+)*[a-zA-Z]?|[IVX]+\b)"
+    r"(\s*[:.|\u2013\u2014-](?!\d)|\s*$|\s+[^a-z\s]))"
+)
+NUMBER = re.compile(
+    rf"[\W_]*(?:[A-Z]{{2,3}} ?[{CURRENCIES}]? ?)??\d[\d\W]*(?:[eE][-+]?\d+)?(?:[^\W\d]{{1,2}}|[A-Z]{{3}})?\W*"
+)
+NO_VALUE = re.compile(r"[-\u2013\u2014\u2212.…†‡#*]{1,3}|(?i:n[./]?a\.?)")
+YEAR = re.compile(r"(19|20)\d\d([-\u2013/]\d{2,4})?\W?")
+OPERATOR = re.compile(r"[=∑∫∏√∂∇≈≡∈⊂⊆→∝{}]")
+PLAIN_WORD = re.compile(r"\W?[^\W\d_]{3,}(-[^\W\d_]*)*\W{0,2}")
+WORD = re.compile(r"[^\W\d_]{2}")
+OPEN_END = re.compile(r"([,/&-]|\b(and|or|of|for|the|to|in|on|with|by|from))$")
+
+
+def is_value(text: str) -> bool:
+    """An amount, a date, a range or a share, or the dash that stands for none."""
+    return bool(NUMBER.fullmatch(text) or NO_VALUE.fullmatch(text))
+
+
+def runs_on(text: str) -> bool:
+    """Whether it starts as the rest of a sentence does."""
+    return text.lstrip("([")[:1].islower()
+
+
+def is_list_marker(word: str) -> bool:
+    return bool(BULLET.fullmatch(word) or ENUMERATOR.fullmatch(word))

@@ -1,0 +1,204 @@
+"""Where the lines of a column part into paragraphs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from etv_beam.imaging.arrays import Array
+from etv_beam.structure import marks
+from etv_beam.structure.boxes import Box
+from etv_beam.structure.phrases import TextLine
+from etv_beam.structure.sheet import Group, Sheet
+
+# In word heights. A pitch is from the middle of one line to that of the next.
+DEFAULT_PITCH = 1.4
+MAX_USUAL_PITCH = 2.2
+MIN_INDENT, MAX_INDENT = 0.7, 4
+MIN_LAST_LINE_SHORTFALL = 2
+MIN_FORMULA_INDENT = 1.5
+
+USUAL_PITCH_QUANTILE = 0.3
+BREAKING_RATIO = 1.3
+"""A pitch that grows by so much ends a paragraph."""
+NEARLY_ALL = 0.8
+MAX_PLAIN_SHARE = 0.35
+"""Of a formula's characters, that are in ordinary words."""
+
+
+@dataclass(frozen=True, eq=False)
+class Paragraph:
+    sheet: Sheet
+    lines: list[TextLine]
+    is_formula: bool = False
+
+    @cached_property
+    def words(self) -> Group:
+        return np.concatenate([line.words for line in self.lines])
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @cached_property
+    def box(self) -> Box:
+        return self.sheet.box(self.words)
+
+    @cached_property
+    def size(self) -> float:
+        return self.sheet.size(self.words)
+
+    @property
+    def first_word(self) -> str:
+        return self.sheet.texts[self.lines[0].words[-1 if self.sheet.is_right_to_left else 0]]
+
+    @property
+    def is_prose(self) -> bool:
+        return any(phrase.is_prose(self.sheet) for phrase in self.lines[0].phrases)
+
+    def is_all(self, flags: Array) -> bool:
+        return self.sheet.share(flags, self.words) > NEARLY_ALL
+
+
+def break_up(sheet: Sheet, lines: list[TextLine], column: Box) -> Iterator[Paragraph]:
+    usual = _usual_pitch(sheet, lines)
+    are_formulas: list[bool] = []
+    for is_symbolic, run in groupby(lines, lambda line: _is_symbolic(sheet, line, column)):
+        own = list(run)
+        are_formulas += [is_symbolic and any(_has_an_operator(sheet, at) for at in own)] * len(own)
+    for is_formula, places in groupby(range(len(lines)), are_formulas.__getitem__):
+        own = [lines[at] for at in places]
+        yield from (
+            [Paragraph(sheet, own, True)] if is_formula else _prose(sheet, own, column, usual)
+        )
+
+
+def _prose(sheet: Sheet, lines: list[TextLine], column: Box, usual: float) -> Iterator[Paragraph]:
+    singles = [Paragraph(sheet, [line]) for line in lines]
+    start = 0
+    for at, (above, below) in enumerate(pairwise(singles), start=1):
+        if (
+            _pitch(above, below) > BREAKING_RATIO * usual
+            or _changes_type(above, below, column)
+            or _opens_an_item(singles[start], above, below, column)
+            or _is_indented(singles[start], above, below)
+        ):
+            yield Paragraph(sheet, lines[start:at])
+            start = at
+    yield Paragraph(sheet, lines[start:])
+
+
+def _usual_pitch(sheet: Sheet, lines: list[TextLine]) -> float:
+    singles = [Paragraph(sheet, [line]) for line in lines]
+    pitches = [_pitch(*pair) for pair in pairwise(singles)]
+    # Between lines of prose, if there are any, as the parts of formulas lie closer.
+    in_prose = [
+        p
+        for p, pair in zip(pitches, pairwise(singles), strict=True)
+        if pair[0].is_prose and marks.runs_on(pair[1].text)
+    ]
+    if in_prose:
+        return min(float(np.median(in_prose)), MAX_USUAL_PITCH)
+    if len(pitches) < 2:
+        return DEFAULT_PITCH
+    return float(np.clip(np.quantile(pitches, USUAL_PITCH_QUANTILE), 1, DEFAULT_PITCH))
+
+
+def _pitch(above: Paragraph, below: Paragraph) -> float:
+    sheet = above.sheet
+    height = max(above.size, below.size) * sheet.height / sheet.usual_size
+    return (below.lines[0].middle - above.lines[0].middle) / height
+
+
+def _ends(line: Paragraph) -> tuple[float, float]:
+    """Its start and its end, which grow in the direction of reading."""
+    left, right = line.lines[0].phrases[0].left, line.lines[0].phrases[-1].right
+    return (-right, -left) if line.sheet.is_right_to_left else (left, right)
+
+
+def _is_short(line: Paragraph, column: Box) -> bool:
+    edge = -column.left if line.sheet.is_right_to_left else column.right
+    return edge - _ends(line)[1] > MIN_LAST_LINE_SHORTFALL * line.sheet.height
+
+
+def _changes_type(above: Paragraph, below: Paragraph, column: Box) -> bool:
+    sheet = above.sheet
+    ratio = max(above.size, below.size) / min(above.size, below.size)
+    if not _is_short(above, column) and marks.runs_on(below.text):
+        return ratio > sheet.size_step**2
+    if ratio > sheet.size_step:
+        return True
+    for flags in (sheet.is_bold, sheet.is_monospaced):
+        first, second = (sheet.share(flags, line.words) for line in (above, below))
+        if max(first, second) > NEARLY_ALL and min(first, second) < 1 / 2:
+            return first < second or _is_short(above, column) or not second
+    if marks.SECTION_NUMBER.match(below.text) and above.text.endswith("."):
+        return (
+            below.text.isupper()
+            or (below.is_all(sheet.is_italic)
+            and not above.is_all(sheet.is_italic))
+        )
+    if marks.SECTION_NUMBER.match(above.text) and above.text.isupper():
+        return not below.text.isupper()
+    is_slanted = above.is_all(sheet.is_italic) and not sheet.is_italic[below.words[0]]
+    return is_slanted and _is_short(above, column) and not marks.runs_on(below.text)
+
+
+def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column: Box) -> bool:
+    """A list's item, a footnote or a caption. A sentence may wrap just before the same words."""
+    sheet, word = above.sheet, below.first_word
+    if below.is_all(sheet.is_monospaced) and not sheet.is_typewritten:
+        return False
+    is_after_a_stop = _is_short(above, column) or above.text.endswith((".", ":", ";"))
+    if marks.is_list_marker(word) and len(below.words) > 1:
+        is_a_bullet = marks.BULLET.match(word) and not marks.is_value(word)
+        return bool(is_a_bullet or is_after_a_stop or marks.is_list_marker(first.first_word))
+    is_a_note = marks.NOTE_MARK.match(below.text) and marks.NOTE_MARK.match(first.text)
+    is_small = below.size * sheet.size_step < sheet.usual_size
+    is_named = marks.CAPTION.match(below.text) or marks.NOTE.match(below.text)
+    return bool(
+        is_after_a_stop and ((is_a_note and is_small) or (is_named and _is_short(above, column)))
+    )
+
+
+def _is_indented(first: Paragraph, above: Paragraph, below: Paragraph) -> bool:
+    sheet = above.sheet
+    if above.is_all(sheet.is_monospaced) and not sheet.is_typewritten:
+        return False
+    indent, excess = np.subtract(_ends(below), _ends(above)) / sheet.height
+    if marks.is_list_marker(first.first_word):
+        has_ended = above is not first or excess > MIN_LAST_LINE_SHORTFALL
+        is_back = _ends(below)[0] - _ends(first)[0] < MIN_INDENT * sheet.height
+        return bool(
+            is_back
+            and has_ended
+            and not marks.runs_on(below.text)
+            and (indent < -MIN_INDENT or excess > MIN_LAST_LINE_SHORTFALL)
+        )
+    has_ended = excess > MIN_LAST_LINE_SHORTFALL or (
+        above.text.endswith(".") and above is not first
+    )
+    return bool(MIN_INDENT < indent < MAX_INDENT and has_ended and not marks.runs_on(below.text))
+
+
+def _is_symbolic(sheet: Sheet, line: TextLine, column: Box) -> bool:
+    """Set apart, and with hardly an ordinary word."""
+    texts = [sheet.texts[at] for at in line.words.tolist()]
+    is_numbered = marks.EQUATION_NUMBER.fullmatch(texts[-1])
+    if line.phrases[0].left - column.left < MIN_FORMULA_INDENT * sheet.height and not is_numbered:
+        return False
+    plain = sum(
+        len(text)
+        for text, at in zip(texts, line.words, strict=True)
+        if sheet.is_monospaced[at]
+        or (marks.PLAIN_WORD.fullmatch(text) and not sheet.is_mathematical[at])
+    )
+    return plain < MAX_PLAIN_SHARE * sum(map(len, texts))
+
+
+def _has_an_operator(sheet: Sheet, line: TextLine) -> bool:
+    is_italic_maths = sheet.is_mathematical[line.words].sum() > 1
+    is_numbered = len(line.phrases) > 1 and marks.EQUATION_NUMBER.fullmatch(line.phrases[-1].text)
+    return bool(is_italic_maths or is_numbered or marks.OPERATOR.search(line.text))

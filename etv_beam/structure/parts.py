@@ -1,0 +1,102 @@
+"""The parts of a sheet, in reading order, each with its role."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from etv_beam.records.roles import Role
+from etv_beam.structure.artwork import Artwork
+from etv_beam.structure.boxes import Box, Rules
+from etv_beam.structure.columns import regions
+from etv_beam.structure.figures import Figure, find_figures
+from etv_beam.structure.margins import find_margins
+from etv_beam.structure.paragraphs import Paragraph, break_up
+from etv_beam.structure.phrases import text_lines
+from etv_beam.structure.roles import count_footnotes, level_of, role_of
+from etv_beam.structure.sheet import Group, Sheet
+from etv_beam.structure.tables.aligned import aligned_tables
+from etv_beam.structure.tables.grid import Table
+from etv_beam.structure.tables.ruled import ruled_tables
+
+Item: TypeAlias = Paragraph | Table | Figure
+
+
+class Part(NamedTuple):
+    role: Role
+    rows: list[Group]
+    level: int | None = None
+    inset: Table | Figure | None = None
+
+
+def find_parts(sheet: Sheet, artwork: Artwork, page: Box) -> list[Part]:
+    """Turned words are left out, but for those in a table or a figure."""
+    words = np.arange(len(sheet.texts))
+    tables = ruled_tables(sheet, words, artwork)
+    words = _without(words, [table.words for table in tables])
+    figures = find_figures(sheet, words, artwork, [table.box for table in tables], page)
+    words = _without(words, [figure.words for figure in figures])
+    insets: dict[int, Table | Figure] = {sheet.add_inset(t.box): t for t in tables}
+    insets |= {sheet.add_inset(figure.box): figure for figure in figures}
+    group = np.r_[words[~sheet.is_turned[words]], list(insets)].astype(int)
+    if not len(group):
+        return []
+    header, footer = find_margins(sheet, group, page)
+    columns = [
+        list(_items(sheet, region, insets, artwork.rules))
+        for region in regions(sheet, _without(group, [header, footer]))
+    ]
+    return [
+        *([Part(Role.HEADER, sheet.rows(header))] if len(header) else []),
+        *_body(sheet, columns, artwork.rules, page),
+        *([Part(Role.FOOTER, sheet.rows(footer))] if len(footer) else []),
+    ]
+
+
+def _without(group: Group, others: Sequence[Group]) -> Group:
+    return np.setdiff1d(group, np.concatenate([group[:0], *others]))
+
+
+def _items(
+    sheet: Sheet, region: Group, insets: dict[int, Table | Figure], rules: Rules
+) -> Iterator[Item]:
+    """Of one column, from the top down."""
+    own = sorted(region[sheet.is_inset[region]].tolist(), key=lambda at: sheet.middle[at])
+    words = region[~sheet.is_inset[region]]
+    places = np.searchsorted(sheet.middle[own], sheet.middle[words])
+    for place, inset in enumerate([*own, None]):
+        if lines := text_lines(sheet, words[places == place], rules.down):
+            column, start = sheet.box(words), 0
+            for rows, table in aligned_tables(sheet, lines, rules):
+                yield from break_up(sheet, lines[start : rows.start], column)
+                yield table
+                start = rows.stop
+            yield from break_up(sheet, lines[start:], column)
+        if inset is not None:
+            yield insets[inset]
+
+
+def _body(sheet: Sheet, columns: list[list[Item]], rules: Rules, page: Box) -> Iterator[Part]:
+    """Footnotes come last, so that they cut into no sentence."""
+    paragraphs = [item for column in columns for item in column if isinstance(item, Paragraph)]
+    size = sheet.body_size(np.concatenate([np.empty(0, int), *(p.words for p in paragraphs)]))
+    items: list[Item] = []
+    footnotes: list[Paragraph] = []
+    for column in columns:
+        tail = next((list(run) for _, run in groupby(column[::-1], type)), [])[::-1]
+        last = [item for item in tail if isinstance(item, Paragraph)]
+        stop = len(column) - count_footnotes(last, size, rules.across, page)
+        items += column[:stop]
+        footnotes += last[len(last) - len(column) + stop :]
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        if isinstance(item, Table):
+            yield Part(Role.TABLE, [line.words for line in item.lines], inset=item)
+        elif isinstance(item, Figure):
+            yield Part(Role.FIGURE, sheet.rows(item.words), inset=item)
+        else:
+            role = role_of(item, following if isinstance(following, Paragraph) else None, size)
+            level = level_of(item, size) if role is Role.TITLE else None
+            yield Part(role, [line.words for line in item.lines], level)
+    for note in footnotes:
+        yield Part(Role.FOOTNOTE, [line.words for line in note.lines])

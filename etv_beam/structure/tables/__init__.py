@@ -1,0 +1,1 @@
+"""Finds tables, and the cells in them."""

@@ -1,0 +1,160 @@
+"""A table's rows: which of its lines begin one, and which rows are its head."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple, TypeAlias
+
+from etv_beam.structure import marks
+from etv_beam.structure.boxes import Box, Rule
+from etv_beam.structure.phrases import TextLine
+from etv_beam.structure.sheet import Sheet
+from etv_beam.structure.tables.columns import Piece
+
+MAX_HEAD_LINES = 8
+MIN_HEAD_RULE_SHARE = 0.85
+"""Of the table's width."""
+MIN_RULED_ROWS = 3
+MIN_STACKED_RECORDS = 3
+TIGHT_RATIO = 0.85
+"""Of the pitch within a cell to that between rows, where the spacing tells them apart."""
+# Pitches, in word heights.
+MAX_STAGGER = 0.75
+MAX_PITCH_IN_CELL = 1.7
+
+
+class PlacedLine(NamedTuple):
+    line: TextLine
+    pieces: list[Piece]
+
+    @property
+    def stub(self) -> str:
+        """Its text in the first column."""
+        return self.pieces[0].phrase.text if self.pieces[0].first == 0 else ""
+
+    @property
+    def values(self) -> set[int]:
+        """The columns in which it has one."""
+        return {piece.first for piece in self.pieces if piece.phrase.is_value}
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it has a label of its own, and something to go with it."""
+        return bool(self.stub) and len(self.pieces) > 1 and not marks.runs_on(self.stub)
+
+
+Row: TypeAlias = list[PlacedLine]
+
+
+def find_rows(
+    sheet: Sheet, lines: list[PlacedLine], across: Sequence[Rule], box: Box
+) -> tuple[list[Row], int]:
+    """The rows, and how many of them are the head."""
+    count = _head_lines(sheet, lines, across, box)
+    head = [row for strip in _strips(lines[:count], across) for row in _levels(strip)]
+    strips = _strips(lines[count:], across)
+    is_ruled = len(strips) >= MIN_RULED_ROWS and 2 * max(map(len, strips)) <= len(lines) + 2
+    is_ruled |= len(strips) > 1 and not any(map(_holds_records, strips)) and bool(head)
+    body = []
+    for strip in strips:
+        body += [strip] if is_ruled and not _holds_records(strip) else _records(sheet, strip)
+    return head + body, len(head)
+
+
+def _strips(lines: list[PlacedLine], across: Sequence[Rule]) -> list[Row]:
+    """The lines between each rule and the next."""
+    ys = [rule.at for rule in across]
+    return [[*strip] for _, strip in groupby(lines, lambda at: bisect_left(ys, at.line.middle))]
+
+
+def _head_lines(sheet: Sheet, lines: list[PlacedLine], across: Sequence[Rule], box: Box) -> int:
+    """Those above the first rule right across, or else above the first line of data."""
+    data = next((at for at, line in enumerate(lines) if _is_data(line)), None)
+    for count, (above, below) in enumerate(pairwise(lines[: MAX_HEAD_LINES + 1]), start=1):
+        between = (rule for rule in across if above.line.middle < rule.at < below.line.middle)
+        ruled = sum(rule.covers(box.left, box.right) for rule in between)
+        has_columns = any(len(line.pieces) > 1 for line in lines[:count])
+        if ruled > MIN_HEAD_RULE_SHARE * box.width and has_columns:
+            if sum(map(_is_data, lines[:count])) > 1:
+                break
+            is_bold = sheet.is_bold[lines[0].line.words].all()
+            return count if data != 0 or is_bold or len(_strips(lines, across)) < len(lines) else 0
+    if data is None or data > MAX_HEAD_LINES:
+        return 1
+    while data and len(lines[data - 1].pieces) == 1 and lines[data - 1].stub:
+        data -= 1  # the label of the first group of rows
+    return data
+
+
+def _is_data(line: PlacedLine) -> bool:
+    values = [piece.phrase.text for piece in line.pieces[1:] if piece.phrase.is_value]
+    are_years = all(map(marks.YEAR.fullmatch, values))
+    return bool(line.stub) and not are_years and 3 * len(values) >= len(line.pieces) - 1
+
+
+def _levels(lines: list[PlacedLine]) -> Iterator[Row]:
+    """A head has a further row where the headings under one that spans begin."""
+    row: Row = []
+    for line in lines:
+        above = [piece for placed in row for piece in placed.pieces]
+        if any(
+            a.first <= b.first
+            and b.last <= a.last
+            and (a.first, a.last) != (b.first, b.last)
+            and sum(a.first <= other.first <= a.last for other in line.pieces) > 1
+            for a in above
+            for b in line.pieces
+        ):
+            yield row
+            row = []
+        row.append(line)
+    yield row
+
+
+def _holds_records(strip: Row) -> bool:
+    """Whether the lines between two rules are several rows."""
+    records = [line for line in strip if line.is_record]
+    if any(a.values & b.values - {0} for a, b in pairwise(records)):
+        return True
+    stacked = sum(len(a.values & b.values) > 1 for a, b in pairwise(strip)) + 1
+    are_alike = len(records) == len(strip) and not any(
+        marks.runs_on(piece.phrase.text) for line in strip for piece in line.pieces
+    )
+    return max(stacked, len(strip) * are_alike) >= MIN_STACKED_RECORDS
+
+
+def _records(sheet: Sheet, lines: list[PlacedLine]) -> list[Row]:
+    pitches = [(b.line.middle - a.line.middle) / sheet.height for a, b in pairwise(lines)]
+    opening = [pitch for pitch, line in zip(pitches, lines[1:], strict=True) if line.is_record]
+    tight = TIGHT_RATIO * median(opening or [0])
+    rows = [[lines[0]]]
+    for pitch, line in zip(pitches, lines[1:], strict=True):
+        row = rows[-1]
+        has_room = not any(line.values & above.values for above in row)
+        is_near = pitch < max(MAX_STAGGER, tight)
+        if has_room and pitch < MAX_PITCH_IN_CELL and (is_near or _continues(row, line)):
+            row.append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
+def _continues(row: Row, line: PlacedLine) -> bool:
+    """Whether a line's words read as the rest of the cells above them."""
+    taken = {piece.first for above in row for piece in above.pieces}
+    if line.values & taken - {0}:
+        return False
+    if not line.stub:
+        texts = [piece.phrase.text for piece in line.pieces]
+        is_full = len(texts) > 1 and len(texts) >= len(taken - {0})
+        return not is_full or any(map(marks.runs_on, texts)) or taken == {0}
+    label = " ".join(above.stub for above in row).strip()
+    if not label:
+        return len(line.pieces) == 1 and marks.runs_on(line.stub)
+    if label.endswith(":"):
+        return False
+    wraps = marks.runs_on(line.stub) and not marks.runs_on(label)
+    is_left_open = bool(marks.OPEN_END.search(label)) and not marks.is_value(label)
+    is_aside = line.stub.startswith("(") and len(line.pieces) == 1
+    return wraps or is_left_open or is_aside

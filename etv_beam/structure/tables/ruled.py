@@ -1,0 +1,192 @@
+"""Tables that rules mark out: by a grid, or by lines above, within and below."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import fmean
+
+import numpy as np
+
+from etv_beam.structure.artwork import Artwork
+from etv_beam.structure.boxes import Box, Rule, Rules
+from etv_beam.structure.phrases import TextLine, text_lines
+from etv_beam.structure.sheet import CORE_REACH, Group, Sheet
+from etv_beam.structure.tables.aligned import MAX_BLANK, has_cells
+from etv_beam.structure.tables.grid import Table, lay_out
+from etv_beam.structure.tables.likeness import is_aside, is_filled, is_table
+
+MIN_SHARE_RULED = 0.45
+"""Of a grid's lines, that is drawn. A bar chart has far less."""
+MIN_SHARE_FILLED = 0.25
+MAX_SHARE_PICTURED = 0.3
+MAX_SHARE_LOOSE = 0.5
+MAX_SHARE_STRUCK = 0.3
+MAX_WORDS_IN_CELL = 200
+MIN_SHARE_WITH_CELLS = 0.3
+MAX_LABEL_LINES = 2
+MAX_LABEL_SHARE = 0.7
+"""Of the table's width. A line of one phrase that is wider is a caption or prose."""
+# In word heights.
+REACH = 0.7
+MAX_END_OFFSET = 1.2
+MIN_WIDTH = 6
+MAX_RULE_PITCH = 1.6
+
+
+def ruled_tables(sheet: Sheet, words: Group, artwork: Artwork) -> list[Table]:
+    tables: list[Table] = []
+    # The smallest first, as a frame may hold several.
+    for box in sorted(artwork.networks, key=lambda box: box.area):
+        if _is_free(box, tables, artwork) and (table := _in_grid(sheet, words, box, artwork.rules)):
+            tables.append(table)
+    for stack in _stacks(sheet, artwork.rules.across):
+        for table in _between_rules(sheet, words, stack, artwork.rules, tables):
+            if _is_free(table.box, tables, artwork):
+                tables.append(table)
+    return tables
+
+
+def _is_free(box: Box, tables: list[Table], artwork: Artwork) -> bool:
+    pictured = sum(box.shared(p) for p in artwork.pictures if box.shared(p) > p.area / 2)
+    return pictured < MAX_SHARE_PICTURED * box.area and not any(box.shared(t.box) for t in tables)
+
+
+def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None:
+    reach = REACH * sheet.height
+    rules = rules.within(box, reach)
+    ys = _distinct([box.top, *(rule.at for rule in rules.across), box.bottom], reach)
+    xs = _distinct([box.left, *(rule.at for rule in rules.down), box.right], reach)
+    inside = sheet.inside(words, box)
+    if min(len(xs), len(ys)) <= 2 or not sheet.reads_along(inside):
+        return None
+    drawn = min(
+        _share_drawn(rules.across, ys, box.width, reach),
+        _share_drawn(rules.down, xs, box.height, reach),
+    )
+    places = np.searchsorted(ys, sheet.middle[inside]), np.searchsorted(xs, sheet.centre[inside])
+    filled, counts = np.unique(places, axis=1, return_counts=True)
+    is_paired = np.unique(filled[0], return_counts=True)[1] > 1
+    if (
+        drawn < MIN_SHARE_RULED
+        or _share_struck(sheet, inside, rules) > MAX_SHARE_STRUCK
+        or not is_paired.any()
+        or _dangles(rules, box, reach)
+        or len(counts) < MIN_SHARE_FILLED * (len(xs) - 1) * (len(ys) - 1)
+        or (len(ys) <= 4 and counts.max() > MAX_WORDS_IN_CELL * (len(xs) - 1))
+    ):
+        return None
+    table = lay_out(sheet, _without_asides(text_lines(sheet, inside, rules.down), ys), rules)
+    return table if table and is_filled(table) else None
+
+
+def _dangles(rules: Rules, box: Box, reach: float) -> bool:
+    """Whether many rules end in the open, as a diagram's arrows and a chart's curves do."""
+    xs = np.sort([box.left, box.right, *(rule.at for rule in rules.down)])
+    ends = np.array([(rule.start, rule.end) for rule in rules.across])
+    is_loose = np.searchsorted(xs, ends - reach) == np.searchsorted(xs, ends + reach)
+    return bool(is_loose.any(axis=1).mean() > MAX_SHARE_LOOSE)
+
+
+def _share_struck(sheet: Sheet, words: Group, rules: Rules) -> float:
+    """Of the words, those level with a long rule, as the labels of a chart's axis are."""
+    longest = max(rule.end - rule.start for rule in rules.across)
+    ys = np.array([rule.at for rule in rules.across if rule.end - rule.start > longest / 2])
+    reach = CORE_REACH * sheet.heights[words]
+    above, below = (np.searchsorted(ys, sheet.middle[words] + by) for by in (-reach, reach))
+    return float(np.mean(above < below))
+
+
+def _distinct(places: list[float], reach: float) -> list[float]:
+    """A double rule counts once."""
+    ordered = sorted(places)
+    return [ordered[0], *(b for a, b in pairwise(ordered) if b - a > reach)]
+
+
+def _share_drawn(rules: list[Rule], places: list[float], length: float, reach: float) -> float:
+    drawn = [0.0] * (len(places) + 1)
+    for rule in rules:
+        drawn[bisect_left(places, rule.at + reach / 2)] += rule.end - rule.start
+    return fmean(min(part / length, 1) for part in drawn[2:-1] or [0])
+
+
+def _without_asides(lines: list[TextLine], ys: list[float]) -> list[TextLine]:
+    """A frame may take in the caption and the notes."""
+    strips = [[*strip] for _, strip in groupby(lines, lambda line: bisect_left(ys, line.middle))]
+    for end in (0, -1):
+        while strips and _is_a_remark(strips[end]):
+            strips.pop(end)
+    return [line for strip in strips for line in strip]
+
+
+def _is_a_remark(strip: list[TextLine]) -> bool:
+    is_one_cell = sum(len(line.phrases) > 1 for line in strip) <= len(strip) / 2
+    return (is_one_cell or len(strip) == 1) and any(map(is_aside, strip))
+
+
+def _stacks(sheet: Sheet, across: list[Rule]) -> list[list[Rule]]:
+    """Rules that start and end alike, the longest first."""
+    stacks: dict[tuple[int, int], list[Rule]] = {}
+    step = MAX_END_OFFSET * sheet.height
+    for rule in across:
+        if rule.end - rule.start > MIN_WIDTH * sheet.height:
+            start, end = round(rule.start / step), round(rule.end / step)
+            near = ((start + a, end + b) for a in (0, -1, 1) for b in (0, -1, 1))
+            stacks.setdefault(next(filter(stacks.get, near), (start, end)), []).append(rule)
+    return sorted(stacks.values(), key=lambda stack: stack[0].start - stack[0].end)
+
+
+def _between_rules(
+    sheet: Sheet, words: Group, stack: list[Rule], rules: Rules, known: list[Table]
+) -> Iterator[Table]:
+    reach = REACH * sheet.height
+    left, right = min(rule.start for rule in stack) - reach, max(rule.end for rule in stack) + reach
+    runs: list[list[list[TextLine]]] = [[]]
+    for above, below in pairwise(stack):
+        box = Box(left, above.at, right, below.at)
+        if box.height < reach:
+            continue
+        inside = sheet.inside(words, box)
+        is_free = sheet.reads_along(inside) and not any(box.shared(t.box) for t in known)
+        lines = text_lines(sheet, inside, rules.down) if is_free else []
+        if lines and _are_rows(sheet, lines, box):
+            runs[-1].append(lines)
+        else:
+            runs.append([])
+    for strips in runs:
+        while strips and not any(len(line.phrases) > 1 for line in strips[-1]):
+            strips.pop()
+        lines = [line for strip in strips for line in strip]
+        if len(strips) > 1 and not _goes_on(sheet, words, lines, left, right):
+            table = lay_out(sheet, lines, rules)
+            if table and is_table(sheet, table, is_ruled=True):
+                yield table
+
+
+def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
+    """Whether what lies between two rules could be part of a table."""
+    edges = [box.top, *(edge for line in lines for edge in (line.top, line.bottom)), box.bottom]
+    blank = max(b - a for a, b in zip(edges[::2], edges[1::2], strict=True))
+    sticks_out = any(p.left < box.left or p.right > box.right for li in lines for p in li.phrases)
+    if blank > MAX_BLANK * sheet.height or sticks_out or any(map(is_aside, lines)):
+        return False
+    if any(
+        phrase.is_prose(sheet) and phrase.width > MAX_LABEL_SHARE * box.width
+        for line in (lines[0], lines[-1])
+        for phrase in line.phrases
+        if len(line.phrases) == 1 and len(lines) > 1 and phrase.left < box.left + box.width / 10
+    ):
+        return False
+    with_cells = fmean(len(line.phrases) > 1 for line in lines)
+    return with_cells >= MIN_SHARE_WITH_CELLS or len(lines) <= MAX_LABEL_LINES
+
+
+def _goes_on(sheet: Sheet, words: Group, lines: list[TextLine], left: float, right: float) -> bool:
+    """Whether a row lies just beyond the outer rules. Alignment then finds the whole table."""
+    reach = (1 + MAX_RULE_PITCH) * sheet.height
+    above = Box(left, lines[0].top - reach / 2, right, lines[0].top)
+    below = Box(left, lines[-1].bottom, right, lines[-1].bottom + reach / 2)
+    return any(
+        has_cells(sheet, line) and not any(phrase.is_prose(sheet) for phrase in line.phrases)
+        for box in (above, below)
+        for line in text_lines(sheet, sheet.inside(words, box))
+    )

@@ -1,0 +1,12 @@
+"""How a word is set."""
+
+from typing import NamedTuple
+
+
+class Style(NamedTuple):
+    size: float
+    """Of the type's body, in pixels."""
+    is_bold: bool = False
+    is_italic: bool = False
+    is_monospaced: bool = False
+    is_mathematical: bool = False
