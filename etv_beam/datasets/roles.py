@@ -19,7 +19,7 @@ ROLES = {
     "equation": Role.FORMULA,
     "reference": None,
 }
-"""Any other class is text. A bibliography's has its heading and its list alike, so it has no role."""
+"""Any other class is text. That of references takes in heading and list alike: it has no role."""
 RULE = "##LTLine##"
 
 

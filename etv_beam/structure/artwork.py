@@ -75,7 +75,7 @@ def _lines(steps: Pixels, in_words: Pixels, min_length: float, height: float) ->
     # Letters make short edges, which must not thicken a rule that they touch.
     longer = cv2.morphologyEx(long & in_words, cv2.MORPH_OPEN, _kernel(3 * min_length, 1))
     clear = cv2.dilate(long & ~in_words, _kernel(3 * min_length, 1))
-    long &= ~in_words | longer | clear
+    long[in_words > cv2.max(longer, clear)] = 0
     _, found = components(cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(MAX_BREAK * height, 1)))
     found = found[found[:, 3] - found[:, 1] <= max(MAX_THICKNESS * height, 4)]
     middles = ((found[:, 1] + found[:, 3]) // 2).astype(int)

@@ -41,7 +41,7 @@ def arrange(
 ) -> tuple[list[Block], float]:
     """The blocks, and the degrees by which most of the text is turned."""
     blocks: list[Block] = []
-    rotations = []
+    rotations: list[float] = []
     styles, picture = looks or Looks()
     while words:
         quads = geometry.unflatten(word.quad for word in words)

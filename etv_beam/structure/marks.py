@@ -2,14 +2,14 @@
 
 import re
 
-BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣⁃∙·❖➢➤✓✔§∗*\\-\u2013\u2014\u2212\uf000-\uf0ff"
+BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖➢➤✓✔§\u2217*\\-\u2013\u2014\u2212\uf000-\uf0ff"
 CURRENCIES = "$€£¥₹₩₽"
 BULLET = re.compile(rf"[{BULLETS}]")
 ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")
 LEADER = re.compile(r"[.·…_]+")
 SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?:\.\d{1,2})*)\.?\s+")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]\.?)?\d+(\.\d+)*[a-z]?\)")
-NOTE_MARK = re.compile(r"\d{1,3}(?![\d.,%])|\d{1,3}\.\s|[*∗†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
+NOTE_MARK = re.compile(r"\d{1,3}(?![\d.,%])|\d{1,3}\.\s|[*\u2217†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
 NOTE = re.compile(r"(?i)(notes?|sources?|quelle|fuente|fonte)\s?[:.]")
 CAPTION = re.compile(
     r"(?i:(supplementary |appendix )?(fig(ure|ura|uur)?|tab(le|leau|elle|ella|ela|la|el)?|chart"
@@ -18,7 +18,8 @@ CAPTION = re.compile(
     r"(\s*[:.|\u2013\u2014-](?!\d)|\s*$|\s+[^a-z\s]))"
 )
 NUMBER = re.compile(
-    rf"[\W_]*(?:[A-Z]{{2,3}} ?[{CURRENCIES}]? ?)??\d[\d\W]*(?:[eE][-+]?\d+)?(?:[^\W\d]{{1,2}}|[A-Z]{{3}})?\W*"
+    rf"[\W_]*(?:[A-Z]{{2,3}} ?[{CURRENCIES}]? ?)??\d[\d\W]*"
+    r"(?:[eE][-+]?\d+)?(?:[^\W\d]{1,2}|[A-Z]{3})?\W*"
 )
 NO_VALUE = re.compile(r"[-\u2013\u2014\u2212.…†‡#*]{1,3}|(?i:n[./]?a\.?)")
 YEAR = re.compile(r"(19|20)\d\d([-\u2013/]\d{2,4})?\W?")

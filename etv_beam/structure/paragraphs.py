@@ -52,7 +52,7 @@ class Paragraph:
 
     @property
     def first_word(self) -> str:
-        return self.sheet.texts[self.lines[0].words[-1 if self.sheet.is_right_to_left else 0]]
+        return self.sheet.texts[int(self.lines[0].words[-1 if self.sheet.is_right_to_left else 0])]
 
     @property
     def is_prose(self) -> bool:
@@ -135,10 +135,8 @@ def _changes_type(above: Paragraph, below: Paragraph, column: Box) -> bool:
         if max(first, second) > NEARLY_ALL and min(first, second) < 1 / 2:
             return first < second or _is_short(above, column) or not second
     if marks.SECTION_NUMBER.match(below.text) and above.text.endswith("."):
-        return (
-            below.text.isupper()
-            or (below.is_all(sheet.is_italic)
-            and not above.is_all(sheet.is_italic))
+        return below.text.isupper() or (
+            below.is_all(sheet.is_italic) and not above.is_all(sheet.is_italic)
         )
     if marks.SECTION_NUMBER.match(above.text) and above.text.isupper():
         return not below.text.isupper()

@@ -1,6 +1,7 @@
 """The role of each paragraph, and the level of a title."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from etv_beam.records.roles import Role
 from etv_beam.structure import marks
@@ -113,7 +114,7 @@ def _could_be_title(paragraph: Paragraph) -> bool:
     phrases = lines[-1].phrases
     gaps = [
         b.left - a.right
-        for a, b in zip(phrases, phrases[1:], strict=False)
+        for a, b in pairwise(phrases)
         if not marks.SECTION_NUMBER.fullmatch(a.text + " ")
     ]
     worded = marks.SECTION_NUMBER.sub("", paragraph.text, count=1).replace(" ", "")

@@ -140,11 +140,13 @@ class Sheet:
     def inside(self, group: Group, box: Box) -> Group:
         """The words whose centres are."""
         x, y = self.centre[group], self.middle[group]
-        return group[(box.left < x) & (x < box.right) & (box.top < y) & (y < box.bottom)]
+        return group.compress((box.left < x) & (x < box.right) & (box.top < y) & (y < box.bottom))
 
     def touching(self, group: Group, box: Box) -> Group:
         is_level = (self.bottom[group] > box.top) & (self.top[group] < box.bottom)
-        return group[is_level & (self.right[group] > box.left) & (self.left[group] < box.right)]
+        return group.compress(
+            is_level & (self.right[group] > box.left) & (self.left[group] < box.right)
+        )
 
     def reads_along(self, group: Group) -> bool:
         """Whether most of its words read the sheet's way."""

@@ -24,7 +24,7 @@ MAX_BLANK_IN_HEAD = 1.0
 def aligned_tables(
     sheet: Sheet, lines: list[TextLine], rules: Rules
 ) -> Iterator[tuple[range, Table]]:
-    """Each with the places of its lines among `lines`, which are those of one column of the page."""
+    """Each with the places of its lines among `lines`, those of one column of the page."""
     start = floor = 0
     while start < len(lines):
         stop = _end_of_rows(sheet, lines, start) if has_cells(sheet, lines[start]) else start + 1
