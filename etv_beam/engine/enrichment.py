@@ -6,7 +6,7 @@ import numpy as np
 
 from etv_beam.engine.reader import Reader
 from etv_beam.imaging import geometry
-from etv_beam.inputs.layout import TEXT_SPAN, dump, load
+from etv_beam.inputs.layout import dump, load, quad_of, text_spans
 from etv_beam.inputs.sources import Source, Storage, read_bytes
 from etv_beam.records.page import Page, words_of
 from etv_beam.runtime.errors import as_document_error
@@ -25,7 +25,7 @@ def enrich_layout(layout: Source, document: Source, reader: Reader, storage: Sto
         with as_document_error(document.origin, "enrich"):
             _check_numbers([entry["page_info"]["page_no"] for entry in entries], len(pages))
         for entry in entries:
-            spans = [d for d in entry["layout_dets"] if d["category_id"] == TEXT_SPAN]
+            spans = text_spans(entry)
             if any(not span.get("text") for span in spans):
                 with as_document_error(document.origin, "enrich"):
                     origin = pages[entry["page_info"]["page_no"]]
@@ -56,7 +56,7 @@ def _fill(spans: list[dict[str, Any]], info: dict[str, Any], page: Page) -> None
         )
     words = list(words_of(page))
     quads = geometry.unflatten(word.quad for word in words) * scale
-    word, span, shared = geometry.overlaps(quads, geometry.unflatten(s["poly"] for s in spans))
+    word, span, shared = geometry.overlaps(quads, geometry.unflatten(map(quad_of, spans)))
     fits = np.flatnonzero(shared > MIN_SHARE_IN_SPAN * geometry.areas(quads)[word])
     homes = {word[pair]: span[pair] for pair in fits[np.argsort(shared[fits])]}
     texts: list[list[str]] = [[] for _ in spans]

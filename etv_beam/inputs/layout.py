@@ -1,4 +1,7 @@
-"""MinerU's layout JSON: a list of pages, each with its regions and spans of text."""
+"""MinerU's layout JSON: a list of pages, each with its regions and spans of text.
+
+Up to MinerU 2, a detection has a `category_id` and a `poly`. In 3, it has a `label` and a `bbox`.
+"""
 
 import json
 from typing import Any, TypeAlias
@@ -7,6 +10,8 @@ Entry: TypeAlias = dict[str, Any]
 Layout: TypeAlias = list[Entry]
 
 TEXT_SPAN = 15
+TEXT_SPAN_LABEL = "ocr_text"
+ORIGIN = "the model.json of MinerU 1 to 3, from its pipeline backend"
 MAX_NUMBER = 2**31
 
 
@@ -18,7 +23,7 @@ def load(data: bytes) -> Layout:
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the layout is not JSON in Unicode: {error}") from error
     if not isinstance(layout, list):
-        raise ValueError("the layout must be a list of pages")
+        raise ValueError(f"the layout must be a list of pages, as in {ORIGIN}")
     for index, page in enumerate(layout):
         match page:
             case {
@@ -30,7 +35,8 @@ def load(data: bytes) -> Layout:
                 continue
         raise ValueError(
             f"entry {index} of the layout needs page_info with page_no, width and height, and"
-            " layout_dets that each have a category_id and a poly of eight numbers"
+            " layout_dets that each have a category_id and a poly of eight numbers, or a label"
+            f" and a bbox of four, as in {ORIGIN}"
         )
     return layout
 
@@ -39,11 +45,27 @@ def dump(layout: Layout | Entry) -> bytes:
     return json.dumps(layout, ensure_ascii=False).encode(errors="backslashreplace")
 
 
-def _is_detection(detection: object) -> bool:
+def text_spans(entry: Entry) -> list[Entry]:
+    return [
+        detection
+        for detection in entry["layout_dets"]
+        if detection.get("category_id") == TEXT_SPAN or detection.get("label") == TEXT_SPAN_LABEL
+    ]
+
+
+def quad_of(detection: object) -> list[float]:
+    """Empty for anything but a detection."""
     match detection:
         case {"category_id": int() | float(), "poly": [*poly]}:
-            return len(poly) == 8 and all(map(_is_number, poly))
-    return False
+            return poly
+        case {"label": str(), "bbox": [left, top, right, bottom]}:
+            return [left, top, right, top, right, bottom, left, bottom]
+    return []
+
+
+def _is_detection(detection: object) -> bool:
+    quad = quad_of(detection)
+    return len(quad) == 8 and all(map(_is_number, quad))
 
 
 def _is_number(value: object) -> bool:
