@@ -77,7 +77,8 @@ def test_every_format_writes_every_role(role, tmp_path):
         if not format.reads_original and not format.parts:
             [path] = format.write(document, stem)
             assert re.fullmatch(format.files, path.name)
-            assert "Lemons" in path.read_text()
+            is_left_out = format.module == "markdown" and role in (Role.HEADER, Role.FOOTER)
+            assert ("Lemons" in path.read_text()) != is_left_out
 
 
 def test_a_format_may_write_several_files_for_a_document(tmp_path, monkeypatch):

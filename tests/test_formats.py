@@ -17,6 +17,7 @@ from etv_beam.formats.document import Document, file_stem
 from etv_beam.inputs.layout import load as load_layout
 from etv_beam.records.codec import page_from_json, to_json
 from etv_beam.records.roles import Role
+from tests.documents import block, document_of, table
 from tests.drawing import NOTE, draw, page_of, pdf, typed, typeset, written
 from tests.running import command
 
@@ -61,11 +62,12 @@ def test_alto_keeps_text_as_text_and_marks_a_missing_page(document):
 @pytest.mark.skipif(
     "ALTO_SCHEMA" not in os.environ, reason="set ALTO_SCHEMA to a copy of alto-4-4.xsd"
 )
-def test_alto_follows_its_schema(document):
+def test_alto_follows_its_schema(document, paper):
     # Lax, as its one import, for links that we do not write, would come from the network.
     schema = xmlschema.XMLSchema(os.environ["ALTO_SCHEMA"], allow="local", validation="lax")
     assert not schema.is_valid(written(alto, document).decode().replace("CONTENT", "TEXT"))
-    assert not list(schema.iter_errors(written(alto, document).decode()))
+    for each in (document, paper):
+        assert not list(schema.iter_errors(written(alto, each).decode()))
 
 
 def test_layout_has_regions_and_spans_for_each_page(document):
@@ -87,6 +89,49 @@ def test_every_format_takes_every_role(role):
     assert all(b"tables" in written(format, document) for format in (hocr, alto, layout_json))
     tags = ElementTree.fromstring(written(alto, document)).iterfind(".//{*}LayoutTag")
     assert [tag.get("ID") for tag in tags] == list(Role)
+
+
+@pytest.fixture
+def paper():
+    blocks = [
+        block("Tides", "title", top=20, level=2),
+        block("", "figure", top=60),
+        block("Figure 1: The bay", "caption", top=170),
+        block("Table 1: Heights", "caption", top=300),
+        table([["Port", "High"], ["<Oban>", ""]], top=330),
+        block("* In metres.", "footnote", top=390),
+        block("h = a + b    (2)", "formula", top=500),
+        block("1 By gauge.", "footnote", top=900),
+    ]
+    return document_of(blocks)
+
+
+def test_hocr_has_the_roles(paper, tmp_path):
+    (path := tmp_path / "a.hocr").write_bytes(written(hocr, paper))
+    report = HocrValidator("standard").validate(str(path))
+    assert report.is_valid(), report.format("text")
+    root = ElementTree.parse(path)
+    areas = root.findall(".//*[@data-role]")
+    assert [area.get("data-role") for area in areas] == [b.role for b in paper.pages[1].blocks]
+    assert areas[0].get("data-level") == "2"
+    classes = {element.get("class") for element in root.iter()}
+    assert {"ocr_title", "ocr_image", "ocr_caption", "ocr_table", "ocr_display"} < classes
+
+
+def test_alto_has_the_roles(paper):
+    space = ElementTree.fromstring(written(alto, paper)).find(".//{*}PrintSpace")
+    assert [part.get("TAGREFS") for part in space] == [b.role for b in paper.pages[1].blocks]
+    assert space.find("{*}ComposedBlock[@TYPE='figure']/{*}Illustration").get("HEIGHT") == "100"
+    assert space.find("{*}ComposedBlock[@TYPE='table']//{*}String").get("CONTENT") == "Port"
+
+
+def test_layout_has_figures_tables_captions_and_formulas(paper):
+    [entry] = load_layout(written(layout_json, paper))
+    regions = [d for d in entry["layout_dets"] if d["category_id"] != 15]
+    assert [d["category_id"] for d in regions] == [0, 3, 4, 6, 5, 7, 8, 9, 1, 14]
+    assert regions[4]["html"] == (
+        "<table><tr><th>Port</th><th>High</th></tr><tr><td>&lt;Oban&gt;</td><td></td></tr></table>"
+    )
 
 
 def test_file_names_are_safe_and_never_clash():
@@ -151,6 +196,17 @@ def test_enrich_fills_empty_spans_and_keeps_the_rest(note, tmp_path):
     )
     assert command("enrich", path, note, "--output", tmp_path / "filled.json") == 0
     spans[0]["text"] = "Invoice number 7730"
+    assert json.loads((tmp_path / "filled.json").read_text()) == layout
+
+
+def test_enrich_takes_the_format_of_mineru_3(note, tmp_path):
+    region = {"cls_id": 22, "label": "text", "bbox": [30, 30, 500, 170], "score": 0.9, "index": 1}
+    line = {"label": "ocr_text", "bbox": [35, 37, 350, 75], "score": 1.0, "text": ""}
+    info = {"page_no": 0, "width": 560, "height": 220}
+    layout = [{"layout_dets": [region, line], "page_info": info}]
+    (path := tmp_path / "layout.json").write_text(json.dumps(layout))
+    assert command("enrich", path, note, "--output", tmp_path / "filled.json") == 0
+    line["text"] = "Invoice number 7730"
     assert json.loads((tmp_path / "filled.json").read_text()) == layout
 
 

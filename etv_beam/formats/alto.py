@@ -5,10 +5,12 @@ from typing import IO, Any
 from xml.etree.ElementTree import Element
 
 from etv_beam import __version__
-from etv_beam.formats.document import Document
+from etv_beam.formats.document import Document, shown_blocks
 from etv_beam.formats.markup import add, bounds, legal, make, write_tree
 from etv_beam.records.page import Page
 from etv_beam.records.roles import Role
+
+COMPOSED = (Role.TABLE, Role.FIGURE)
 
 
 def write(document: Document, file: IO[bytes]) -> None:
@@ -42,9 +44,16 @@ def _add_blocks(sheet: Element, page: Page) -> None:
         return {"HPOS": left, "VPOS": top, "WIDTH": right - left, "HEIGHT": bottom - top}
 
     space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, WIDTH=page.width, HEIGHT=page.height)
-    for index, block in enumerate(block for block in page.blocks if block.text):
-        name = f"page_{page.page}_block_{index + 1}"
-        text_block = add(space, "TextBlock", ID=name, TAGREFS=block.role, **box(block.quad))
+    for index, block in enumerate(shown_blocks(page)):
+        name, parent = f"page_{page.page}_block_{index + 1}", space
+        tagged = {"TAGREFS": block.role, **box(block.quad)}
+        if block.role in COMPOSED:
+            parent = add(space, "ComposedBlock", ID=f"{name}_whole", TYPE=block.role, **tagged)
+        if block.role == Role.FIGURE:
+            add(parent, "Illustration", ID=f"{name}_picture", **tagged)
+        if not block.text:
+            continue
+        text_block = add(parent, "TextBlock", ID=name, **tagged)
         for line in (line for line in block.lines if line.text):
             text_line = add(text_block, "TextLine", **box(line.quad))
             for word in (word for word in line.words if word.text):

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from etv_beam.records.page import Failure, Page
+from etv_beam.records.page import Block, Failure, Page
+from etv_beam.records.roles import Role
 
 MAX_NAME_BYTES = 120
 STEM_PATTERN = r"[^/]*-[0-9a-f]{16}"
@@ -34,6 +35,11 @@ class Document:
         for number in range(1, self.page_count + 1):
             reason = f": {self.reasons[number]}" if number in self.reasons else ""
             yield number, self.pages.get(number) or f"Page {number} could not be read{reason}"
+
+
+def shown_blocks(page: Page) -> list[Block]:
+    """Those with text, and the figures, which need none."""
+    return [block for block in page.blocks if block.text or block.role == Role.FIGURE]
 
 
 def file_stem(source: str, key: str | None = None) -> str:

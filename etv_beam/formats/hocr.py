@@ -5,13 +5,31 @@ from typing import IO
 from xml.etree.ElementTree import Element
 
 from etv_beam import __version__
-from etv_beam.formats.document import Document
+from etv_beam.formats.document import Document, shown_blocks
 from etv_beam.formats.markup import add, bounds, make, write_tree
 from etv_beam.records.page import Page
 from etv_beam.records.roles import Role
 
-AREA_CLASSES: dict[str, str] = {Role.HEADER: "ocr_header", Role.FOOTER: "ocr_footer"}
-CAPABILITIES = "ocr_page ocr_carea ocr_header ocr_footer ocr_par ocr_line ocrx_word ocrp_wconf"
+AREA_CLASSES: dict[str, str] = {
+    Role.HEADER: "ocr_header",
+    Role.FOOTER: "ocr_footer",
+    Role.TABLE: "ocr_table",
+    Role.FIGURE: "ocr_image",
+}
+"""Of what stands outside the flow of the text. Any other block is an `ocr_carea`."""
+LOGICAL_CLASSES: dict[str, str] = {
+    Role.TITLE: "ocr_title",
+    Role.CAPTION: "ocr_caption",
+    Role.FORMULA: "ocr_display",
+}
+"""Of an element within the area."""
+CAPABILITIES = " ".join(
+    [
+        "ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_wconf",
+        *AREA_CLASSES.values(),
+        *LOGICAL_CLASSES.values(),
+    ]
+)
 
 
 def write(document: Document, file: IO[bytes]) -> None:
@@ -45,10 +63,15 @@ def _add_blocks(sheet: Element, page: Page) -> None:
         return "bbox {} {} {} {}".format(*bounds(quad, page))
 
     angle = f"; textangle {-round(page.rotation) % 360}" if abs(page.rotation) > 45 else ""
-    for block in (block for block in page.blocks if block.text):
-        area = add(
-            sheet, "div", class_=AREA_CLASSES.get(block.role, "ocr_carea"), title=bbox(block.quad)
-        )
+    for block in shown_blocks(page):
+        kind = AREA_CLASSES.get(block.role, "ocr_carea")
+        area = add(sheet, "div", " ", class_=kind, title=bbox(block.quad), data_role=block.role)
+        if block.level:
+            area.set("data-level", str(block.level))
+        if not block.text:
+            continue
+        if block.role in LOGICAL_CLASSES:
+            area = add(area, "div", class_=LOGICAL_CLASSES[block.role], title=bbox(block.quad))
         paragraph = add(area, "p", class_="ocr_par", title=bbox(block.quad))
         for line in (line for line in block.lines if line.text):
             span = add(paragraph, "span", class_="ocr_line", title=bbox(line.quad) + angle)

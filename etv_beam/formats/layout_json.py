@@ -3,14 +3,31 @@
 from collections.abc import Sequence
 from typing import IO, Any
 
-from etv_beam.formats.document import Document
+import shapely
+
+from etv_beam.formats.continuation import height
+from etv_beam.formats.document import Document, shown_blocks
 from etv_beam.formats.markup import bounds
+from etv_beam.formats.tables import Table
 from etv_beam.imaging import geometry
 from etv_beam.inputs.layout import TEXT_SPAN, Entry, dump
-from etv_beam.records.page import Page
+from etv_beam.records.page import Block, Page
 from etv_beam.records.roles import Role
+from etv_beam.structure import marks
 
-CATEGORIES: dict[str, int] = {Role.TITLE: 0, Role.TEXT: 1, Role.HEADER: 2, Role.FOOTER: 2}
+CATEGORIES: dict[str, int] = {
+    Role.TITLE: 0,
+    Role.TEXT: 1,
+    Role.HEADER: 2,
+    Role.FOOTER: 2,
+    Role.FIGURE: 3,
+    Role.CAPTION: 4,
+    Role.TABLE: 5,
+    Role.FORMULA: 8,
+}
+TABLE_CAPTION, TABLE_FOOTNOTE, FORMULA_NUMBER, FORMULA_SPAN = 6, 7, 9, 14
+MAX_LINES_TO_A_NOTE = 3
+"""From a table. A note further off is the page's."""
 
 
 def write(document: Document, file: IO[bytes]) -> None:
@@ -35,12 +52,37 @@ def _detections(page: Page) -> list[dict[str, Any]]:
         return {"category_id": category, "poly": poly, "score": score}
 
     regions, spans = [], []
-    for block in (block for block in page.blocks if block.text):
-        score = max(word.score for line in block.lines for word in line.words)
-        category = CATEGORIES.get(block.role, CATEGORIES[Role.TEXT])
-        regions.append(detection(category, block.quad, score))
+    blocks = shown_blocks(page)
+    for index, block in enumerate(blocks):
+        words = [word for line in block.lines for word in line.words]
+        score = max((word.score for word in words), default=1.0)
+        regions.append(detection(_category(blocks, index), block.quad, score))
+        if block.cells:
+            regions[-1]["html"] = Table.of(block.cells, page.page).html()
+        if block.role == Role.FORMULA:
+            spans.append(detection(FORMULA_SPAN, block.quad, score) | {"latex": ""})
+            if len(words) > 1 and marks.EQUATION_NUMBER.fullmatch(words[-1].text):
+                regions.append(detection(FORMULA_NUMBER, words[-1].quad, score))
         lines = (line for line in block.lines if line.text)
         spans += [
             detection(TEXT_SPAN, line.quad, line.confidence) | {"text": line.text} for line in lines
         ]
     return regions + spans
+
+
+def _category(blocks: list[Block], index: int) -> int:
+    """A caption's, or a note's, depends on what it stands next to."""
+    block, around = blocks[index], blocks[max(index - 1, 0) : index + 2]
+    insets = [other for other in around if other.role in (Role.TABLE, Role.FIGURE)]
+    nearest = min(insets, key=lambda other: _gap(block, other), default=None)
+    if nearest and nearest.role == Role.TABLE and block.lines:
+        if block.role == Role.CAPTION:
+            return TABLE_CAPTION
+        reach = MAX_LINES_TO_A_NOTE * height(block.lines[0].quad)
+        if block.role == Role.FOOTNOTE and _gap(block, nearest) < reach:
+            return TABLE_FOOTNOTE
+    return CATEGORIES.get(block.role, CATEGORIES[Role.TEXT])
+
+
+def _gap(first: Block, second: Block) -> float:
+    return float(shapely.distance(*shapely.polygons(geometry.unflatten([first.quad, second.quad]))))

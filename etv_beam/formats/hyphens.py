@@ -1,0 +1,59 @@
+"""Joins the lines of a paragraph. The document's own spelling decides which hyphens stay."""
+
+import re
+from collections.abc import Iterable
+
+from etv_beam.text import direction
+
+SOFT_HYPHEN = "\u00ad"
+HYPHENS = "-\u2010"
+TIGHT_DASHES = "\u2013\u2014/"
+CONJUNCTIONS = {"and", "or", "und", "oder", "och", "og", "et", "ou"}
+"""They follow a hyphen that stands for a word's end, as in "pre- and post-war"."""
+MIN_PART_OF_A_COMPOUND = 3
+
+_WORD = r"[^\W\d_]+"
+_BROKEN = re.compile(rf"\b({_WORD})[{HYPHENS}{SOFT_HYPHEN}]\n+({_WORD})")
+_PAIRS = re.compile(rf"\b({_WORD})(?=[{HYPHENS}]({_WORD}))")
+
+
+class Spelling:
+    """The words that a document writes whole, and the pairs that it writes with a hyphen."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._words: set[str] = set()
+        self._pairs: set[tuple[str, str]] = set()
+        broken: set[tuple[str, str]] = set()
+        for text in map(str.lower, texts):
+            broken.update(_BROKEN.findall(text))
+            whole = _BROKEN.sub(" ", text)
+            self._words.update(re.findall(_WORD, whole))
+            self._pairs.update(_PAIRS.findall(whole))
+        # Many word processors break a line only at a hyphen that is there already.
+        divided = sum(head + tail in self._words for head, tail in broken)
+        self._divides_words = divided >= len(broken & self._pairs)
+
+    def leading_to(self, line: str, following: str) -> str:
+        """A line, with the end that lets `following` be appended to it."""
+        if line.endswith(SOFT_HYPHEN):
+            return line[:-1]
+        last_word, next_word = line.rsplit(" ", 1)[-1], following.split(" ", 1)[0]
+        if len(last_word) > 1 and line[-1] in HYPHENS and next_word not in CONJUNCTIONS:
+            return line[:-1] if self._is_one_word(last_word[:-1], next_word) else line
+        if len(last_word) > 1 and line[-1] in TIGHT_DASHES:
+            return line
+        return line[:-1] + direction.join([line[-1], following[0]])[:-1]
+
+    def _is_one_word(self, start: str, end: str) -> bool:
+        before, after = re.search(rf"(?<![^\W\d_]){_WORD}$", start), re.match(_WORD, end)
+        if not before or not after or re.search(r"://|@|^www\.", start + end):
+            return False
+        head, tail = before[0].lower(), after[0].lower()
+        if (head, tail) in self._pairs:
+            return False
+        if head + tail in self._words:
+            return True
+        are_words = all(len(w) >= MIN_PART_OF_A_COMPOUND and w in self._words for w in (head, tail))
+        is_a_chain = any(hyphen in start + end.rstrip(HYPHENS) for hyphen in HYPHENS)
+        keeps_its_case = before[0].isupper() == after[0][0].isupper()
+        return self._divides_words and keeps_its_case and not are_words and not is_a_chain

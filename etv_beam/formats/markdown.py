@@ -1,0 +1,143 @@
+"""CommonMark, with GitHub's tables."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import IO, NamedTuple
+
+from etv_beam.formats.continuation import height, offset, starts_a_column
+from etv_beam.formats.document import Document
+from etv_beam.formats.flow import Passage, passages
+from etv_beam.formats.tables import Table
+from etv_beam.records.roles import Role
+from etv_beam.structure import marks
+
+MAX_HEADING_LEVEL = 6
+MIN_FENCE = 3
+MIN_NESTING_INDENT = 0.7
+"""In line heights."""
+HARD_BREAK = "  \n"
+
+# No more than could be taken for markup, as people and language models read the source too.
+_INLINE = re.compile(
+    r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?! ?\d)|:(?=//)|(?<=\bwww)\."
+)
+_BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=:][-=:\s]*$))")
+_NUMBERED = re.compile(r"([1-9]\d{0,8})[.)]")
+_TELLING_BULLET = re.compile(r"[§✓✔□]|[-\u2013\u2212] \W?\d")
+"""It says something itself, or may be a minus."""
+
+
+def write(document: Document, file: IO[bytes]) -> None:
+    for index, block in enumerate(_blocks(passages(document))):
+        file.write((("\n" if index else "") + f"{block}\n").encode())
+
+
+def _blocks(flow: Iterable[Passage | str]) -> Iterator[str]:
+    for is_a_list, group in groupby(flow, _is_an_item):
+        if is_a_list:
+            yield _list(item for item in group if isinstance(item, Passage))
+        else:
+            yield from map(_block, group)
+
+
+def _is_an_item(passage: Passage | str) -> bool:
+    return isinstance(passage, Passage) and passage.role == Role.LIST_ITEM
+
+
+def _block(passage: Passage | str) -> str:
+    if isinstance(passage, str):
+        return _paragraph(f"[{passage}]")
+    if passage.table is not None:
+        return passage.table.html("\n") if passage.table.has_spans else _pipes(passage.table)
+    block, page = passage.parts[0]
+    match passage.role:
+        case Role.TITLE:
+            level = min(block.level or 1, MAX_HEADING_LEVEL)
+            return "#" * level + " " + re.sub("#$", r"\\#", _inline(passage.text))
+        case Role.CODE:
+            ticks = (len(run) + 1 for run in re.findall("`+", passage.text))
+            fence = "`" * max([MIN_FENCE, *ticks])
+            return f"{fence}\n{passage.text}\n{fence}"
+        case Role.FIGURE:
+            words = _paragraph(passage.text).replace("\n", "\n> ")
+            return f"<!-- figure on page {page} -->" + (words and f"\n> {words}")
+    return _paragraph(passage.text)
+
+
+def _inline(text: str) -> str:
+    return _INLINE.sub(r"\\\g<0>", " ".join(text.splitlines()).strip())
+
+
+def _paragraph(text: str) -> str:
+    lines = filter(None, map(_inline, text.splitlines()))
+    return HARD_BREAK.join(_BLOCK_START.sub(r"\g<0>\\", line) for line in lines)
+
+
+def _pipes(table: Table) -> str:
+    rows = table.grid()
+    # The syntax demands a header, and a row of amounts would be lost as one.
+    if not table.head and any(map(marks.is_value, rows[0])):
+        rows.insert(0, [""] * table.width)
+    cells = [["<br>".join(map(_inline, text.split("\n"))) for text in row] for row in rows]
+    cells.insert(1, ["---"] * table.width)
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+class _Item(NamedTuple):
+    passage: Passage
+    indent: str
+    number: int | None
+    marker: str
+
+
+def _list(items: Iterable[Passage]) -> str:
+    lines: list[str] = []
+    path: list[_Item] = []  # the latest item at each depth
+    for passage in items:
+        depth = _depth(passage, path)
+        sibling = path[depth] if depth < len(path) else None
+        del path[depth:]
+        indent = path[-1].indent + " " * len(path[-1].marker) if path else ""
+        number, text = _split_marker(passage.text)
+        marker = "- "
+        if number is not None:
+            delimiter = "."
+            if sibling and sibling.number is not None:
+                # A reader counts on from a list's first number. Another delimiter starts anew.
+                is_next = number == sibling.number + 1
+                delimiter = "." if is_next == ("." in sibling.marker) else ")"
+            elif lines and number != 1:
+                lines.append("")  # or it would be more of the item above
+            marker = f"{number}{delimiter} "
+        body = _paragraph(text).replace("\n", "\n" + indent + " " * len(marker))
+        lines.append(indent + marker + body)
+        path.append(_Item(passage, indent, number, marker))
+    return "\n".join(lines)
+
+
+def _split_marker(text: str) -> tuple[int | None, str]:
+    """The item's number if it has one, and its text. A marker such as (a) stays in the text."""
+    marker, _, rest = text.partition(" ")
+    if rest and (number := _NUMBERED.fullmatch(marker)):
+        return int(number[1]), rest
+    is_plain = rest and marks.BULLET.fullmatch(marker) and not _TELLING_BULLET.match(text)
+    return None, rest if is_plain else text
+
+
+def _depth(item: Passage, path: list[_Item]) -> int:
+    """By its indent, or in a new column by the look of its marker."""
+    start = item.spans[0].quad
+    for depth, (earlier, *_) in reversed(list(enumerate(path))):
+        if starts_a_column(earlier.parts[0], item.parts[0]):
+            if _look(earlier) == _look(item):
+                return depth
+            continue
+        indent = offset(start, earlier.spans[0].quad)[0] / height(start) if height(start) else 0
+        if indent > -MIN_NESTING_INDENT:
+            return depth + (indent > MIN_NESTING_INDENT)
+    return 0
+
+
+def _look(item: Passage) -> str:
+    return re.sub(r"[a-z]+", "a", re.sub(r"\d+", "1", item.text.partition(" ")[0]))
