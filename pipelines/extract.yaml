@@ -36,4 +36,7 @@ pipeline:
         path: {{ (output ~ "/failures.json") | tojson }}
 
 providers:
-  - include: ../transforms/provider.yaml
+  - type: python
+    config: {}
+    transforms:
+      ExtractText: etv_beam.transforms.for_yaml.extract_text

@@ -44,7 +44,11 @@ def command(*arguments):
         return stop.code
 
 
-def records(folder, prefix="pages"):
+def json_lines(folder, prefix):
     files = Path(folder).glob(f"{prefix}*.jsonl")
-    found = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+
+
+def records(folder, prefix="pages"):
+    found = json_lines(folder, prefix)
     return sorted(found, key=lambda record: (record["source"], record["page"] or 0))

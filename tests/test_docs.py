@@ -1,9 +1,12 @@
 import re
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from etv_beam.pipelines.samples import draw_samples
+from tests import onnx_embeddings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -18,6 +21,13 @@ EXPECTED = {
     "ExtractText": r"PLATFORM 14",
     "Enriching rows": r"(?s)7 Corner Grocery.*\fIsland Ferry Service",
     "RunInference": r"(?s)\A\[(\[\[[\d\s.\[\]]+?\]\]\s*){4}\]\n\Z",
+    "Invoices to a table of line items": re.escape(
+        "[('Coffee beans', '11.90'), ('Green apples', '2.15'), ('Rye bread', '3.40')]"
+    ),
+    "Claims to Parquet, with the doubtful ones set aside": (
+        r"\[\(7, 'Island Ferry Service'\)\]\n\[\(8, 'FileNotFoundError'\)\]"
+    ),
+    "A search index": r"sail\? \('\S*scans.pdf', \[2\]\)\n.*cost\? \('\S*scans.pdf', \[1\]\)",
     "Your own recogniser": r"\A(\d+\s+){4}\Z",
 }
 
@@ -33,6 +43,8 @@ def examples(page):
 
 @pytest.mark.parametrize(("heading", "code"), [found for page in PAGES for found in examples(page)])
 def test_each_example_reads_the_samples(heading, code, tmp_path, monkeypatch, capsys):
+    if "sentence_transformers" in code and not find_spec("sentence_transformers"):
+        monkeypatch.setitem(sys.modules, "sentence_transformers", onnx_embeddings)
     monkeypatch.chdir(tmp_path)
     draw_samples(Path("samples"))
     exec(code, {"__name__": "example"})

@@ -1,8 +1,10 @@
 """The Beam side of etv-beam: DoFns and transforms over the engine."""
 
+from etv_beam.transforms.chunking import ChunkPages, WriteChunks
 from etv_beam.transforms.enrichment import EnrichLayout, EnrichWithText
 from etv_beam.transforms.extraction import ExtractText
 from etv_beam.transforms.inference import EastModelHandler
+from etv_beam.transforms.rows import AsRows
 from etv_beam.transforms.stages.detection import (
     DetectText,
     DetectTextFn,
@@ -22,6 +24,8 @@ from etv_beam.transforms.write_records import WriteBigQuery, WriteJsonl, WritePa
 from etv_beam.transforms.write_report import WriteReport
 
 __all__ = [
+    "AsRows",
+    "ChunkPages",
     "DetectText",
     "DetectTextFn",
     "EastModelHandler",
@@ -38,6 +42,7 @@ __all__ = [
     "SuppressOverlaps",
     "SuppressOverlapsFn",
     "WriteBigQuery",
+    "WriteChunks",
     "WriteDocuments",
     "WriteJsonl",
     "WriteParquet",

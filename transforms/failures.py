@@ -60,6 +60,7 @@ class Steps:
     def __init__(self, catch: Catch | None) -> None:
         self._catch = catch
         self.failures: list[beam.PCollection[Any]] = []
+        self.failure_type: Any = Failure
 
     def apply(
         self, pcoll: Any, step: "FallibleFn | FallibleTransform", *side_inputs: Any
@@ -85,7 +86,6 @@ class FallibleTransform(beam.PTransform):
     The options are the fields of `Settings`.
     """
 
-    failure_type: Any = Failure
     handling: Handling | None = None
 
     def __init__(self, **options: Any) -> None:
@@ -143,5 +143,5 @@ class FallibleTransform(beam.PTransform):
         if self.handling is None:
             return results
         for failures in steps.failures:
-            failures.element_type = self.failure_type
+            failures.element_type = steps.failure_type
         return self.handling.outputs(results, steps.failures | "Failures" >> beam.Flatten())

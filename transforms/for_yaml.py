@@ -1,17 +1,22 @@
-"""The transforms as Beam YAML expects them: schema rows in, and `error_handling` for failures."""
+"""The transforms as Beam YAML expects them: schema rows, and `error_handling` for failures."""
 
 import operator
 from collections.abc import Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.typehints.row_type import RowTypeConstraint
 from apache_beam.typehints.schemas import named_fields_from_element_type
 
-from etv_beam.records.page import Failure
-from etv_beam.runtime.errors import describe
+from etv_beam.formats.chunks import MAX_CHARACTERS
+from etv_beam.records.codec import from_dict
+from etv_beam.records.page import Page
+from etv_beam.transforms.chunking import ChunkPages
 from etv_beam.transforms.enrichment import EnrichWithText
 from etv_beam.transforms.extraction import ExtractText
+from etv_beam.transforms.failures import FallibleTransform
+from etv_beam.transforms.rows import AsRows, plain
+
+ErrorHandling = Mapping[str, str] | None
 
 
 @beam.ptransform_fn
@@ -19,41 +24,49 @@ def extract_text(
     rows: beam.PCollection[Any],
     field: str = "path",
     key_field: str | None = None,
-    error_handling: Mapping[str, str] | None = None,
+    error_handling: ErrorHandling = None,
     **options: Any,
 ) -> Any:
     """A row for each page of the documents that `field` names or holds."""
     wanted = [name for name in (key_field, field) if name]
-    names = [name for name, _ in named_fields_from_element_type(rows.element_type)]
-    if missing := [name for name in wanted if name not in names]:
-        raise ValueError(f"the rows have no field {missing[0]!r}, only {names}")
+    _require(rows, wanted)
     documents = rows | beam.Map(lambda row: operator.attrgetter(*wanted)(row))
-    if error_handling is None:
-        return documents | ExtractText(**options)
-    pages, failures = documents | ExtractText(**options).with_exception_handling()
-    return {"good": pages, error_handling["output"]: failures}
+    return _apply(documents, ExtractText(**options), error_handling)
 
 
 @beam.ptransform_fn
 def enrich_with_text(
     rows: beam.PCollection[Any],
     field: str = "path",
-    text_field: str = "text",
-    pages_field: str = "pages",
-    error_handling: Mapping[str, str] | None = None,
+    error_handling: ErrorHandling = None,
     **options: Any,
 ) -> Any:
     """The same rows, with the text and pages of the document that `field` names or holds."""
-    enrich = EnrichWithText(field, text_field=text_field, pages_field=pages_field, **options)
+    return _apply(rows, EnrichWithText(field, **options), error_handling)
+
+
+@beam.ptransform_fn
+def chunk_pages(rows: beam.PCollection[Any], max_characters: int = MAX_CHARACTERS) -> Any:
+    """A row for each chunk of the documents whose pages `ExtractText` gave."""
+    _require(rows, [name for name in Page._fields if name not in Page._field_defaults])
+    return rows | beam.Map(_page) | ChunkPages(max_characters) | AsRows()
+
+
+def _require(rows: beam.PCollection[Any], wanted: list[str]) -> None:
+    names = [name for name, _ in named_fields_from_element_type(rows.element_type)]
+    if missing := [name for name in wanted if name not in names]:
+        raise ValueError(f"the rows have no field {missing[0]!r}, only {names}")
+
+
+def _page(row: Any) -> Page:
+    return from_dict(Page, {name: v for name, v in plain(row).items() if name in Page._fields})
+
+
+def _apply(inputs: Any, transform: FallibleTransform, error_handling: ErrorHandling) -> Any:
     if error_handling is None:
-        return rows | enrich
-    enriched, failures = rows | enrich.with_exception_handling()
-    fields = [("element", rows.element_type), ("msg", str), ("failure", Failure)]
-    errors = failures | beam.MapTuple(_error_row).with_output_types(
-        RowTypeConstraint.from_fields(fields)
-    )
-    return {"good": enriched, error_handling["output"]: errors}
-
-
-def _error_row(row: Any, failure: Failure) -> beam.Row:
-    return beam.Row(element=row, msg=describe(failure), failure=failure)
+        return inputs | transform | AsRows()
+    results, failures = inputs | transform.with_exception_handling()
+    return {
+        "good": results | "ResultRows" >> AsRows(),
+        error_handling["output"]: failures | "FailureRows" >> AsRows(),
+    }

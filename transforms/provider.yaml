@@ -4,3 +4,5 @@
   transforms:
     ExtractText: etv_beam.transforms.for_yaml.extract_text
     EnrichWithText: etv_beam.transforms.for_yaml.enrich_with_text
+    ChunkPages: etv_beam.transforms.for_yaml.chunk_pages
+    AsRows: etv_beam.transforms.AsRows

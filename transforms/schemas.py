@@ -1,10 +1,15 @@
 """The records' schemas for Parquet and BigQuery, derived from their Beam schemas."""
 
+import datetime
 from typing import Any
 
 import pyarrow as pa
 from apache_beam.typehints.arrow_type_compatibility import arrow_schema_from_beam_schema
-from apache_beam.typehints.schemas import named_tuple_to_schema
+from apache_beam.typehints.native_type_compatibility import extract_optional_type
+from apache_beam.typehints.schemas import named_fields_to_schema
+from apache_beam.utils.timestamp import Timestamp
+
+from etv_beam.transforms.rows import row_fields
 
 _BIGQUERY_TYPES = {
     pa.string(): "STRING",
@@ -12,14 +17,31 @@ _BIGQUERY_TYPES = {
     pa.float64(): "FLOAT",
     pa.bool_(): "BOOLEAN",
 }
+_TIMES = {Timestamp: pa.timestamp("us", "UTC"), datetime.date: pa.date32()}
+"""Beam has no Arrow types for these, which users' own rows often hold."""
 
 
-def arrow_schema(record: type) -> pa.Schema:
-    return pa.schema(map(_lenient, arrow_schema_from_beam_schema(named_tuple_to_schema(record))))
+def arrow_schema(record: Any) -> pa.Schema:
+    if (fields := row_fields(record)) is None:
+        raise TypeError(f"{record} has no schema")
+    return pa.schema(_arrow_field(name, kind) for name, kind in fields)
 
 
 def bigquery_schema(record: type) -> dict[str, Any]:
     return {"fields": [_column(field) for field in arrow_schema(record)]}
+
+
+def _arrow_field(name: str, kind: Any) -> pa.Field:
+    if time := _TIMES.get(extract_optional_type(kind) or kind):
+        return pa.field(name, time)
+    try:
+        [field] = arrow_schema_from_beam_schema(named_fields_to_schema([(name, kind)]))
+    except NotImplementedError:
+        raise TypeError(
+            f"Parquet has no type for the field {name!r}, a {kind}: give the rows plainer types,"
+            " as WriteParquet's record or with with_output_types()"
+        ) from None
+    return _lenient(field)
 
 
 def _column(field: pa.Field) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Pages or failures, as JSON Lines, Parquet or a BigQuery table."""
+"""Pages, failures, chunks or enriched rows as JSON Lines or Parquet; pages as a BigQuery table."""
 
 import hashlib
 import os
@@ -8,10 +8,12 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.utils.timestamp import Timestamp
 
-from etv_beam.records.codec import to_dict, to_json
+from etv_beam.records.codec import to_dict
 from etv_beam.records.page import Page
 from etv_beam.transforms import files
+from etv_beam.transforms.rows import json_line, plain_row, row_fields
 from etv_beam.transforms.schemas import arrow_schema, bigquery_schema
 
 SHARDS_A_WINDOW = 5
@@ -33,7 +35,7 @@ class WriteJsonl(beam.PTransform):
             # Beam cannot write an empty file to S3.
             return (
                 records
-                | beam.Map(to_json)
+                | beam.Map(json_line)
                 | beam.io.WriteToText(
                     FileSystems.join(self._folder, self._prefix), ".jsonl", skip_if_empty=True
                 )
@@ -46,21 +48,27 @@ class WriteJsonl(beam.PTransform):
 
 
 class WriteParquet(beam.PTransform):
-    """Writes `folder/prefix*.parquet`, with the schema of `record`."""
+    """Writes `folder/prefix*.parquet`, with the schema of `record`, a NamedTuple.
+
+    By default that is the elements' own type, or `Page` if Beam does not know theirs.
+    """
 
     def __init__(
-        self, folder: str | os.PathLike[str], prefix: str = "pages", record: type = Page
+        self, folder: str | os.PathLike[str], prefix: str = "pages", record: type | None = None
     ) -> None:
         super().__init__()
         self._path, self._record = FileSystems.join(os.fspath(folder), prefix), record
+        self._prefix = prefix
 
     def expand(self, records: beam.PCollection[Any]) -> beam.PCollection[Any]:
+        own = records.element_type if row_fields(records.element_type) else Page
+        schema = arrow_schema(self._record or own)
         return (
             records
-            | beam.Map(to_dict)
+            | beam.Map(_arrow_row, schema.names)
             | beam.io.WriteToParquet(
                 self._path,
-                arrow_schema(self._record),
+                schema,
                 record_batch_size=PARQUET_BATCH_ROWS,
                 codec="zstd",
                 file_name_suffix=".parquet",
@@ -68,7 +76,7 @@ class WriteParquet(beam.PTransform):
         )
 
     def default_label(self) -> str:
-        return f"WriteParquet({self._record.__name__})"
+        return f"WriteParquet({self._prefix})"
 
 
 class WriteBigQuery(beam.PTransform):
@@ -92,13 +100,20 @@ class WriteBigQuery(beam.PTransform):
         )
 
 
+def _arrow_row(element: Any, names: list[str]) -> dict[str, Any]:
+    return {
+        name: value.to_utc_datetime(has_tz=True) if isinstance(value, Timestamp) else value
+        for name, value in plain_row(element, names).items()
+    }
+
+
 def shard_of(source: str) -> int:
     """A document's records stay together."""
     return zlib.crc32(source.encode()) % SHARDS_A_WINDOW
 
 
 def sharded_line(record: Any) -> tuple[int, str]:
-    line = to_json(record)
+    line = json_line(record)
     return shard_of(getattr(record, "source", line)), line
 
 
