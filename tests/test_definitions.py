@@ -49,7 +49,7 @@ def test_the_manual_lists_every_option_with_its_default_and_its_choices():
 def test_the_template_takes_every_option_with_its_choices():
     for name, description in DESCRIPTIONS.items():
         # A template can pass values only, not bare flags.
-        parameter = TEMPLATE["isolation" if name == "isolate" else name]
+        parameter = TEMPLATE[{"isolate": "isolation", "password": "password_file"}.get(name, name)]
         if description.choices:
             assert parameter["regexes"] == [f"^({'|'.join(description.choices)})$"]
 

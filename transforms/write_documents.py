@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ class _WriteDocumentFn(FallibleFn):
     def outputs(
         self, element: tuple[str, Document], versions: Versions | None = None
     ) -> Iterator[Any]:
-        stem, document = element
+        stem, document = element[0], replace(element[1], ranges=self._settings.pages)
         for name in self._formats:
             try:
                 with metrics.timed("write"), files.scratch_for(self._folder) as scratch:
@@ -71,7 +72,7 @@ class WriteDocuments(FallibleTransform):
     It takes pages, or the pair (pages, failures), which lets a file say why a page is missing.
     `pdf` reads the source again, within the limits that the options set, so it needs inputs that
     came as paths or URIs. With `versions`, pairs of a source and the `Version` that was read, it
-    fails for a document that has changed.
+    fails for a document that has changed. It needs the reading's `pages` and `password`.
     """
 
     def __init__(

@@ -21,14 +21,15 @@ def enrich_layout(layout: Source, document: Source, reader: Reader, storage: Sto
     with storage.fetch(layout) as content, as_document_error(layout.origin, "read"):
         entries = load(read_bytes(content))
     with storage.fetch(document) as content:
-        pages = dict(enumerate(reader.pages_of(content, document.origin)))
+        pages = {origin.page: origin for origin in reader.pages_of(content, document.origin)}
+        page_count = next(iter(pages.values())).page_count
         with as_document_error(document.origin, "enrich"):
-            _check_numbers([entry["page_info"]["page_no"] for entry in entries], len(pages))
+            _check_numbers([entry["page_info"]["page_no"] for entry in entries], page_count)
         for entry in entries:
             spans = text_spans(entry)
-            if any(not span.get("text") for span in spans):
+            origin = pages.get(entry["page_info"]["page_no"] + 1)
+            if origin and any(not span.get("text") for span in spans):
                 with as_document_error(document.origin, "enrich"):
-                    origin = pages[entry["page_info"]["page_no"]]
                     _fill(spans, entry["page_info"], reader.read_page(content, origin))
     return dump(entries)
 

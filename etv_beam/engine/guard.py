@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from etv_beam.engine.settings import Settings
+from etv_beam.inputs.passwords import with_password
 from etv_beam.inputs.sources import Content
 from etv_beam.runtime import child, deadlines
 from etv_beam.runtime.errors import Origin, as_document_error, attempt
@@ -45,7 +46,8 @@ def decode(
 ) -> T:
     """`work(content)`, confined. Every file is opened through this."""
     size = len(content) if isinstance(content, bytes) else content.stat().st_size
-    return confine(step, origin, partial(work, content), settings, COPIES_OF_A_FILE * size)
+    unlocked = partial(with_password, settings.password, partial(work, content))
+    return confine(step, origin, unlocked, settings, COPIES_OF_A_FILE * size)
 
 
 def reopen(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from etv_beam.engine.running import advance, count_pages
+from etv_beam.engine.running import advance, find_pages
 from etv_beam.engine.settings import Settings
 from etv_beam.engine.stages import STEPS
 from etv_beam.engine.state import PageImage
@@ -42,8 +42,8 @@ class Reader:
                             yield self.read_page(content, origin)
 
     def pages_of(self, content: Content, document: Origin) -> list[Origin]:
-        count = count_pages(content, document, self.settings)
-        return [document._replace(page=page, page_count=count) for page in range(1, count + 1)]
+        numbers, count = find_pages(content, document, self.settings)
+        return [document._replace(page=page, page_count=count) for page in numbers]
 
     def read_page(self, content: Content, origin: Origin) -> Page:
         page = PageImage(origin, content=content)

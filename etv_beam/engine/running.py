@@ -9,15 +9,20 @@ from etv_beam.engine.settings import Settings
 from etv_beam.engine.stages import READ, Step
 from etv_beam.engine.state import PageImage
 from etv_beam.inputs import documents
+from etv_beam.inputs.page_ranges import chosen_pages
 from etv_beam.inputs.sources import Content
 from etv_beam.runtime import deadlines
 from etv_beam.runtime.errors import Origin, as_document_error
 from etv_beam.runtime.isolation import in_child
 
 
-def count_pages(content: Content, document: Origin, settings: Settings) -> int:
+def find_pages(content: Content, document: Origin, settings: Settings) -> tuple[list[int], int]:
+    """The numbers of the pages to read, and how many the document has."""
     with guard.guarded(READ.name, document, settings.page_timeout):
-        return guard.decode(READ.name, document, content, documents.count_pages, settings)
+        count = guard.decode(READ.name, document, content, documents.count_pages, settings)
+        if not (numbers := chosen_pages(settings.pages, count)):
+            raise ValueError(f"the document ends at page {count}, before pages {settings.pages}")
+        return numbers, count
 
 
 def advance(page: PageImage, step: Step, settings: Settings) -> PageImage:

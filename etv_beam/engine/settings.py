@@ -12,6 +12,7 @@ from etv_beam.detection.decoding import MIN_SCORE
 from etv_beam.detection.detector import Detector
 from etv_beam.detection.runtimes import Runtime
 from etv_beam.imaging.suppression import MAX_OVERLAP
+from etv_beam.inputs.page_ranges import chosen_pages
 from etv_beam.recognition import choice
 from etv_beam.recognition.recognizer import Recognizer
 
@@ -29,10 +30,14 @@ class Description:
     metavar: str | None = None
     shapes_records: bool = True
     """If so, a resumed run must keep its value."""
+    is_secret: bool = False
+    """If so, it is never shown or stored, and the command takes it from a file."""
 
 
 def _option(default: object, meaning: str, **more: Any) -> Any:
-    return field(default=default, metadata={"description": Description(meaning, **more)})
+    description = Description(meaning, **more)
+    shown = not description.is_secret
+    return field(default=default, repr=shown, metadata={"description": description})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +52,12 @@ class Settings:
     )
     ocr: OcrMode = _option(
         "auto", "always ignores the text layers of PDFs", choices=get_args(OcrMode)
+    )
+    pages: str | None = _option(
+        None, "the pages to read of each document, such as 1-3,7,10-", metavar="RANGES"
+    )
+    password: str | None = _option(
+        None, "opens encrypted PDFs", shapes_records=False, is_secret=True
     )
     weights: str | os.PathLike[str] | None = _option(
         None, "your own .tflite or .keras detector, by path or URI", metavar="FILE"
@@ -80,6 +91,9 @@ class Settings:
         for name in ("page_timeout", "page_memory"):
             if not getattr(self, name) > 0:
                 raise ValueError(f"{name} must be above zero: {getattr(self, name)}")
+        if not isinstance(self.password, str | None):
+            raise TypeError("password must be a string")
+        chosen_pages(self.pages, page_count=0)
         # These check their own options: now, and not on a worker at its first page.
         _ = self.chosen_recognizer, self.detector
 

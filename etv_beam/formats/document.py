@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from etv_beam.inputs.page_ranges import chosen_pages
 from etv_beam.records.page import Block, Failure, Page
 from etv_beam.records.roles import Role
 
@@ -20,6 +21,8 @@ class Document:
     pages: Mapping[int, Page]
     """It may unpack a page at each look, so that a writer holds one at a time."""
     reasons: dict[int | None, str]
+    ranges: str | None = None
+    """The pages that were asked for, if not all."""
 
     @staticmethod
     def gather(pages: Iterable[Page], failures: Iterable[Failure] = ()) -> "Document":
@@ -30,9 +33,13 @@ class Document:
             first.source, first.page_count, by_number, {f.page: f.message for f in failures}
         )
 
+    @property
+    def numbers(self) -> list[int]:
+        return sorted({*chosen_pages(self.ranges, self.page_count), *self.pages})
+
     def __iter__(self) -> Iterator[tuple[int, Page | str]]:
         """Each page's number, with the page or else a notice that it is missing."""
-        for number in range(1, self.page_count + 1):
+        for number in self.numbers:
             reason = f": {self.reasons[number]}" if number in self.reasons else ""
             yield number, self.pages.get(number) or f"Page {number} could not be read{reason}"
 

@@ -39,7 +39,7 @@ def write(document: Document, file: IO[bytes]) -> None:
     add(head, "title", document.source)
     add(head, "meta", name="ocr-system", content=f"etv-beam {__version__}")
     add(head, "meta", name="ocr-capabilities", content=CAPABILITIES)
-    add(head, "meta", name="ocr-number-of-pages", content=document.page_count)
+    add(head, "meta", name="ocr-number-of-pages", content=len(document.numbers))
     file.write(b"<!DOCTYPE html>\n")
     write_tree(html, add(html, "body"), (_sheet(*entry) for entry in document), file)
 

@@ -32,8 +32,8 @@ MAX_LINES_TO_A_NOTE = 3
 
 def write(document: Document, file: IO[bytes]) -> None:
     file.write(b"[")
-    for number, page in document:
-        file.write((b", " if number > 1 else b"") + dump(_entry(number, page)))
+    for index, (number, page) in enumerate(document):
+        file.write((b", " if index else b"") + dump(_entry(number, page)))
     file.write(b"]")
 
 

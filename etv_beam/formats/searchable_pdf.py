@@ -70,7 +70,9 @@ def _add_to_pdf(document: Document, pdf: Pdf, original: Content) -> bool:
     if len(pdf.pages) != document.page_count:
         raise OSError("the PDF's list of pages is damaged")
     layer, signed = _Layer(pdf), is_signed(pdf)
-    for sheet, (number, page) in zip(pdf.pages, document, strict=True):
+    sheets = list(pdf.pages)
+    for number, page in document:
+        sheet = sheets[number - 1]
         if isinstance(page, str):
             _add_notice(pdf, sheet, page)
         elif _read_by_ocr(page):
@@ -83,7 +85,7 @@ def _add_to_pdf(document: Document, pdf: Pdf, original: Content) -> bool:
                     remove_old_layer(pdf, sheet, shown)
                     layer.add(sheet, page, words, shown.to_points())
     layer.finish()
-    return not signed and (bool(layer.sheets) or len(document.pages) < document.page_count)
+    return not signed and (bool(layer.sheets) or len(document.pages) < len(document.numbers))
 
 
 class _Layer:

@@ -6,7 +6,7 @@ from etv_beam.formats.document import Document
 
 
 def write(document: Document, file: IO[bytes]) -> None:
-    for number, page in document:
-        start = "\f" if number > 1 else ""
+    for index, (_, page) in enumerate(document):
+        start = "\f" if index else ""
         text = f"[{page}]" if isinstance(page, str) else page.text
         file.write(f"{start}{text}\n".encode())

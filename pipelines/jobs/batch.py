@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import apache_beam as beam
@@ -41,7 +41,7 @@ COMMIT_SHARE = 0.25
 class BatchJob:
     output: OutputFolder
     manifest: Manifest
-    options: Options
+    options: Options = field(repr=False)  # they may hold a password
     rerun: Rerun = None
     ticks: str | None = None
     """The progress bar's file."""
@@ -65,7 +65,9 @@ class BatchJob:
         if self.ticks:
             work.sources | "NoteDocuments" >> beam.Map(progress.note_document, self.ticks)
             for name, pages in (("Fresh", fresh), ("Done", work.done)):
-                pages | f"Note{name}" >> beam.Map(progress.note_page, self.ticks)
+                pages | f"Note{name}" >> beam.Map(
+                    progress.note_page, self.ticks, self.options.get("pages")
+                )
 
         fresh |= "KeepLock" >> beam.Map(self._keep_lock)
         if is_local(pipeline.options):

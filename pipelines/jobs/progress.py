@@ -10,6 +10,7 @@ from typing import IO
 
 from tqdm import tqdm
 
+from etv_beam.inputs.page_ranges import chosen_pages
 from etv_beam.records.page import Page
 
 FOUND = "+"
@@ -20,8 +21,9 @@ def note_document(_: object, ticks: str) -> None:
     _note(ticks, FOUND)
 
 
-def note_page(page: Page, ticks: str) -> None:
-    _note(ticks, str(1 / page.page_count))
+def note_page(page: Page, ticks: str, ranges: str | None = None) -> None:
+    count = len(chosen_pages(ranges, page.page_count)) if ranges else page.page_count
+    _note(ticks, str(1 / max(count, 1)))
 
 
 @contextmanager

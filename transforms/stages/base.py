@@ -7,7 +7,7 @@ from typing import Any
 import apache_beam as beam
 
 from etv_beam.engine.running import advance
-from etv_beam.engine.settings import Settings
+from etv_beam.engine.settings import DESCRIPTIONS, Settings
 from etv_beam.engine.stages import Step
 from etv_beam.engine.state import PageImage
 from etv_beam.records.page import Page, words_of
@@ -23,7 +23,8 @@ class EngineFn(FallibleFn):
         self.settings = Settings(**options)
 
     def display_data(self) -> dict[str, str]:
-        return {name: str(value) for name, value in self.settings.options().items()}
+        shown = (name for name, about in DESCRIPTIONS.items() if not about.is_secret)
+        return {name: str(getattr(self.settings, name)) for name in shown}
 
 
 class StepFn(EngineFn):

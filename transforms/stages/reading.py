@@ -9,7 +9,7 @@ import apache_beam as beam
 from apache_beam.io.fileio import ReadableFile
 from apache_beam.io.filesystem import FileMetadata
 
-from etv_beam.engine.running import advance, count_pages
+from etv_beam.engine.running import advance, find_pages
 from etv_beam.engine.stages import READ
 from etv_beam.engine.state import PageImage
 from etv_beam.inputs.documents import is_not_a_document
@@ -77,7 +77,7 @@ class SplitPagesFn(EngineFn):
             return
         try:
             with metrics.timed(READ.name), BeamStorage().fetch(source) as content:
-                count = count_pages(content, source.origin, self.settings)
+                numbers, count = find_pages(content, source.origin, self.settings)
         except DocumentError as error:
             if not is_not_a_document(source, error):
                 raise
@@ -86,7 +86,7 @@ class SplitPagesFn(EngineFn):
                 yield beam.pvalue.TaggedOutput(FAILURES, error.failure._replace(stage=SKIP))
             return
         metrics.count("documents")
-        pages = [page for page in range(1, count + 1) if page not in finished]
+        pages = [page for page in numbers if page not in finished]
         size = _batch_size(source, len(pages))
         for start in range(0, len(pages), size):
             yield PageBatch(source, tuple(pages[start : start + size]), count)

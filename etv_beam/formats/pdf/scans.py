@@ -68,7 +68,7 @@ def _size_in_points(page: Page) -> tuple[float, float]:
 
 
 def _objects(document: Document, opened: ImageDocument, original: Content) -> Iterator[bytes]:
-    ids = [FIRST_PAGE + OBJECTS_A_PAGE * index for index in range(document.page_count)]
+    ids = [FIRST_PAGE + OBJECTS_A_PAGE * index for index in range(len(document.numbers))]
     yield b"<</Type /Catalog /Pages 2 0 R>>"
     yield f"<</Type /Pages /Count {len(ids)} /Kids [{' '.join(f'{n} 0 R' for n in ids)}]>>".encode()
     for own, (number, page) in zip(ids, document, strict=True):

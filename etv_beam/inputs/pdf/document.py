@@ -15,6 +15,7 @@ import pypdfium2.raw as raw
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
+from etv_beam.inputs import passwords
 from etv_beam.inputs.content import fingerprint, size_of
 from etv_beam.inputs.pdf import damage
 from etv_beam.inputs.pdf.objects import PageObjects, entry, number, open_objects, walk_pages
@@ -39,7 +40,7 @@ _kept: dict[Hashable, "PdfDocument"] = {}
 
 @contextmanager
 def open_pdf(content: Content) -> Iterator["PdfDocument"]:
-    key = fingerprint(content)
+    key = fingerprint(content), passwords.current.get()
     document = _kept.pop(key, None) or PdfDocument(content)
     try:
         yield document
@@ -60,13 +61,15 @@ class PdfDocument:
     def __init__(self, content: Content) -> None:
         with ExitStack() as files:
             try:
-                self._pdf = files.enter_context(pdfium.PdfDocument(content))
+                self._pdf = files.enter_context(_unlocked(content))
                 self._objects = files.enter_context(
                     open_objects(content, inherit_page_attributes=False)
                 )
             except pdfium.PdfiumError as error:
                 if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                    raise PermissionError("the PDF is encrypted and needs a password") from error
+                    which = "another" if passwords.current.get() else "a"
+                    message = f"the PDF is encrypted and needs {which} password"
+                    raise PermissionError(message) from error
                 raise UnsupportedFormatError(DAMAGED) from error
             except pikepdf.PdfError as error:
                 raise UnsupportedFormatError(DAMAGED) from error
@@ -97,6 +100,16 @@ class PdfDocument:
     def _objects_of(self, page: int) -> PageObjects:
         self._walked += islice(self._walk, max(page - len(self._walked), 0))
         return self._walked[page - 1] if page <= len(self._walked) else PageObjects(None, None)
+
+
+def _unlocked(content: Content) -> pdfium.PdfDocument:
+    """First with no password, as a file that needs none refuses one that is meant for others."""
+    try:
+        return pdfium.PdfDocument(content)
+    except pdfium.PdfiumError as error:
+        if error.err_code != raw.FPDF_ERR_PASSWORD or not passwords.current.get():
+            raise
+    return pdfium.PdfDocument(content, passwords.current.get())
 
 
 def _refuse_if_cut_short(content: Content) -> None:

@@ -2,13 +2,15 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, BinaryIO, NamedTuple
 
 import pikepdf
 import pypdfium2 as pdfium
 from pikepdf import Array, Dictionary, Name, Pdf, Rectangle, Stream
 
+from etv_beam.inputs import passwords
 from etv_beam.inputs.content import open_binary
 from etv_beam.inputs.sources import Content
 
@@ -26,11 +28,18 @@ class PageObjects(NamedTuple):
 @contextmanager
 def open_objects(content: Content, inherit_page_attributes: bool = True) -> Iterator[Pdf]:
     # Not by its name, which pikepdf refuses unless it is UTF-8.
-    with (
-        open_binary(content) as file,
-        Pdf.open(file, inherit_page_attributes=inherit_page_attributes) as pdf,
-    ):
+    with open_binary(content) as file, _unlocked(file, inherit_page_attributes) as pdf:
         yield pdf
+
+
+def _unlocked(file: BinaryIO, inherit_page_attributes: bool) -> Pdf:
+    opening = partial(Pdf.open, file, inherit_page_attributes=inherit_page_attributes)
+    password = passwords.current.get() or ""
+    for attempt in ("", password):
+        with suppress(pikepdf.PasswordError):
+            return opening(password=attempt)
+    # As encryption before AES-256 spells it. PDFium tries that by itself.
+    return opening(password=password.encode("latin-1", "replace"))
 
 
 def walk_pages(node: Any, resources: Any = None, depth: int = 0) -> Iterator[PageObjects]:
