@@ -21,7 +21,8 @@ class PageImageCoder(coders.Coder):
         return image
 
     def estimate_size(self, value: PageImage) -> int:
-        return BYTES_BESIDE_PIXELS + (0 if value.pixels is None else value.pixels.nbytes)
+        pictures = (value.pixels, value.backdrop)
+        return BYTES_BESIDE_PIXELS + sum(one.nbytes for one in pictures if one is not None)
 
     def to_type_hint(self) -> type:
         return PageImage
