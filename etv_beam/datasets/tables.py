@@ -15,6 +15,11 @@ class LabelledTables(NamedTuple):
     readings: list[list[list[Cell]]]
     """Each is a list of tables. A document has several where more than one is right."""
 
+    @property
+    def is_held_out(self) -> bool:
+        """Whether the last digit in its name is even."""
+        return bool(re.search(r"[02468]\D*$", self.path.stem))
+
 
 def load_tables(folder: Path) -> list[LabelledTables]:
     """`NAME.pdf` has its labels in `NAME-str.xml`. `NAMEa.pdf` may have `NAMEb-str.xml` too."""

@@ -1,8 +1,8 @@
 """Scores for roles: word by word for each, and for headings as wholes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterator, Sequence
+from difflib import Iterator, SequenceMatcher
 from itertools import groupby
 
 import numpy as np
@@ -12,10 +12,11 @@ from etv_beam.evaluation.scores import Tally, fold
 from etv_beam.imaging import geometry
 from etv_beam.records.page import Block, Page
 from etv_beam.records.roles import Role
+from etv_beam.structure.marks import SECTION_NUMBER
 
 MIN_LIKENESS = 0.8
-MAX_HEADING_PITCH = 0.03
-"""Of the page's height, between two lines of one heading."""
+# Shares of the page, between two lines of one heading and between two words of one line.
+MAX_HEADING_PITCH, MAX_HEADING_OFFSET, MAX_RISE = 0.04, 0.35, 0.008
 UNLABELLED = {Role.HEADER, Role.FOOTER, Role.CODE}
 """The labels call these text."""
 
@@ -61,14 +62,29 @@ def _blocks_at(page: Page, tokens: Sequence[Token]) -> list[Block | None]:
 
 
 def _headings(tokens: Sequence[Token]) -> list[str]:
-    """Runs of title words, parted before a line that lies well below or opens with a number."""
+    """Lines of title words. One that lies just under another, and has no number, goes on from it."""
     headings: list[list[Token]] = []
-    for is_title, run in groupby(tokens, lambda token: token.role == Role.TITLE):
-        for at, token in enumerate(run if is_title else ()):
-            drop = abs(token.y - headings[-1][-1].y) if at else 1
-            if drop > MAX_HEADING_PITCH or (
-                drop > MAX_HEADING_PITCH / 3 and token.text[0].isdigit()
-            ):
-                headings.append([])
-            headings[-1].append(token)
+    for line in _title_lines(tokens):
+        above = (
+            heading
+            for heading in headings
+            if 0 < line[0].y - heading[-1].y < MAX_HEADING_PITCH
+            and abs(line[0].x - heading[0].x) < MAX_HEADING_OFFSET
+        )
+        if not SECTION_NUMBER.match(f"{line[0].text} ") and (heading := next(above, None)):
+            heading += line
+        else:
+            headings.append(line)
     return [" ".join(token.text for token in heading) for heading in headings]
+
+
+def _title_lines(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    for is_title, run in groupby(tokens, lambda token: token.role == Role.TITLE):
+        line: list[Token] = []
+        for token in run if is_title else ():
+            if line and abs(token.y - line[-1].y) > MAX_RISE:
+                yield line
+                line = []
+            line.append(token)
+        if line:
+            yield line

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from etv_beam.structure import marks
+from etv_beam.structure.addresses import split_at_addresses
 from etv_beam.structure.sheet import Group, Sheet, split
 
 # In word heights.
@@ -48,7 +49,7 @@ def regions(sheet: Sheet, group: Group) -> Iterator[Group]:
     pending = [group]
     while pending:
         if len(part := pending.pop()):
-            if pieces := _split_at_gutter(sheet, part):
+            if pieces := _split_at_gutter(sheet, part) or split_at_addresses(sheet, part):
                 pending += reversed(pieces)
             else:
                 yield part

@@ -43,7 +43,12 @@ def find_figures(
         if not any(box.shared(table) for table in tables) and _is_pictorial(sheet, words, box, page)
     ]
     boxes = _merged(parts, PART_REACH * sheet.height)
-    boxes = [box for box in boxes if min(box.width, box.height) > MIN_SIDE * sheet.height]
+    boxes = [
+        box
+        for box in boxes
+        if min(box.width, box.height) > MIN_SIDE * sheet.height
+        and _is_pictorial(sheet, words, box, page)
+    ]
     if not boxes:
         return []
     labels, prose = _sort_runs(sheet, words)
@@ -73,6 +78,7 @@ def _is_pictorial(sheet: Sheet, words: Group, box: Box, page: Box) -> bool:
     in_prose = sheet.run_lengths[inside] > MAX_LABEL_WORDS
     return bool(
         box.area < MAX_PAGE_SHARE * page.area
+        and box.width < page.width - sheet.height
         and covered < MAX_WORDS_SHARE * box.area
         and (in_prose.mean() < MAX_PROSE_SHARE or covered < MAX_WORDS_SHARE * box.area / 3)
     )

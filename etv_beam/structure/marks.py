@@ -26,6 +26,11 @@ YEAR = re.compile(r"(19|20)\d\d([-\u2013/]\d{2,4})?\W?")
 OPERATOR = re.compile(r"[=∑∫∏√∂∇≈≡∈⊂⊆→∝{}]")
 PLAIN_WORD = re.compile(r"\W?[^\W\d_]{3,}(-[^\W\d_]*)*\W{0,2}")
 WORD = re.compile(r"[^\W\d_]{2}")
+LONG_WORD = re.compile(r"[^\W\d_]{4}")
+ADDRESS = re.compile(r"://|www\.|\w@\w")
+USUAL_HEADING = re.compile(
+    r"(?i)abstract|introduction|conclusions?|acknowledge?ments?|references|bibliography|contents"
+)
 OPEN_END = re.compile(r"([,/&-]|\b(and|or|of|for|the|to|in|on|with|by|from))$")
 
 

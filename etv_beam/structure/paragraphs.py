@@ -58,6 +58,18 @@ class Paragraph:
     def is_prose(self) -> bool:
         return any(phrase.is_prose(self.sheet) for phrase in self.lines[0].phrases)
 
+    @cached_property
+    def is_code(self) -> bool:
+        """Line numbers may be in another font."""
+        sheet = self.sheet
+        words = self.words[[not sheet.texts[at].isdecimal() for at in self.words.tolist()]]
+        is_monospaced = len(words) and sheet.share(sheet.is_monospaced, words) > NEARLY_ALL
+        return bool(is_monospaced) and not sheet.is_typewritten and self.first_word != "•"
+
+    @property
+    def is_in_capitals(self) -> bool:
+        return self.text.isupper() and bool(marks.LONG_WORD.search(self.text))
+
     def is_all(self, flags: Array) -> bool:
         return self.sheet.share(flags, self.words) > NEARLY_ALL
 
@@ -125,29 +137,34 @@ def _is_short(line: Paragraph, column: Box) -> bool:
 
 def _changes_type(above: Paragraph, below: Paragraph, column: Box) -> bool:
     sheet = above.sheet
+    if above.is_code or below.is_code:
+        is_numeral = above.text.isdecimal() or below.text.isdecimal()
+        is_in_sentence = (
+            not above.is_code and not _is_short(above, column) and not above.text.endswith(":")
+        )
+        return above.is_code != below.is_code and not is_numeral and not is_in_sentence
     ratio = max(above.size, below.size) / min(above.size, below.size)
     if not _is_short(above, column) and marks.runs_on(below.text):
         return ratio > sheet.size_step**2
     if ratio > sheet.size_step:
         return True
-    for flags in (sheet.is_bold, sheet.is_monospaced):
-        first, second = (sheet.share(flags, line.words) for line in (above, below))
-        if max(first, second) > NEARLY_ALL and min(first, second) < 1 / 2:
-            return first < second or _is_short(above, column) or not second
+    first, second = (sheet.share(sheet.is_bold, line.words) for line in (above, below))
+    if max(first, second) > NEARLY_ALL and min(first, second) < 1 / 2:
+        return first < second or _is_short(above, column) or not second
     if marks.SECTION_NUMBER.match(below.text) and above.text.endswith("."):
         return below.text.isupper() or (
-            below.is_all(sheet.is_italic) and not above.is_all(sheet.is_italic)
+            below.is_all(sheet.is_distinct) and not above.is_all(sheet.is_distinct)
         )
-    if marks.SECTION_NUMBER.match(above.text) and above.text.isupper():
-        return not below.text.isupper()
-    is_slanted = above.is_all(sheet.is_italic) and not sheet.is_italic[below.words[0]]
-    return is_slanted and _is_short(above, column) and not marks.runs_on(below.text)
+    if above.is_in_capitals and below.is_prose:
+        return not below.text.isupper() and not marks.runs_on(below.text)
+    stands_out = above.is_all(sheet.is_distinct) and not sheet.is_distinct[below.words[0]]
+    return stands_out and _is_short(above, column) and not marks.runs_on(below.text)
 
 
 def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column: Box) -> bool:
     """A list's item, a footnote or a caption. A sentence may wrap just before the same words."""
     sheet, word = above.sheet, below.first_word
-    if below.is_all(sheet.is_monospaced) and not sheet.is_typewritten:
+    if below.is_code:
         return False
     is_after_a_stop = _is_short(above, column) or above.text.endswith((".", ":", ";"))
     if marks.is_list_marker(word) and len(below.words) > 1:
@@ -163,7 +180,7 @@ def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column:
 
 def _is_indented(first: Paragraph, above: Paragraph, below: Paragraph) -> bool:
     sheet = above.sheet
-    if above.is_all(sheet.is_monospaced) and not sheet.is_typewritten:
+    if above.is_code:
         return False
     indent, excess = np.subtract(_ends(below), _ends(above)) / sheet.height
     if marks.is_list_marker(first.first_word):
@@ -197,6 +214,6 @@ def _is_symbolic(sheet: Sheet, line: TextLine, column: Box) -> bool:
 
 
 def _has_an_operator(sheet: Sheet, line: TextLine) -> bool:
-    is_italic_maths = sheet.is_mathematical[line.words].sum() > 1
+    is_in_maths = sheet.is_mathematical[line.words].sum() > 1
     is_numbered = len(line.phrases) > 1 and marks.EQUATION_NUMBER.fullmatch(line.phrases[-1].text)
-    return bool(is_italic_maths or is_numbered or marks.OPERATOR.search(line.text))
+    return bool(is_in_maths or is_numbered or marks.OPERATOR.search(line.text))

@@ -14,7 +14,7 @@ from etv_beam.structure.figures import Figure, find_figures
 from etv_beam.structure.margins import find_margins
 from etv_beam.structure.paragraphs import Paragraph, break_up
 from etv_beam.structure.phrases import text_lines
-from etv_beam.structure.roles import count_footnotes, level_of, role_of
+from etv_beam.structure.roles import continues, count_footnotes, level_of, role_of
 from etv_beam.structure.sheet import Group, Sheet
 from etv_beam.structure.tables.aligned import aligned_tables
 from etv_beam.structure.tables.grid import Table
@@ -89,14 +89,28 @@ def _body(sheet: Sheet, columns: list[list[Item]], rules: Rules, page: Box) -> I
         stop = len(column) - count_footnotes(last, size, rules.across, page)
         items += column[:stop]
         footnotes += last[len(last) - len(column) + stop :]
-    for item, following in zip(items, [*items[1:], None], strict=False):
-        if isinstance(item, Table):
-            yield Part(Role.TABLE, [line.words for line in item.lines], inset=item)
-        elif isinstance(item, Figure):
-            yield Part(Role.FIGURE, sheet.rows(item.words), inset=item)
-        else:
-            role = role_of(item, following if isinstance(following, Paragraph) else None, size)
-            level = level_of(item, size) if role is Role.TITLE else None
-            yield Part(role, [line.words for line in item.lines], level)
+    yield from _with_roles(sheet, items, size)
     for note in footnotes:
         yield Part(Role.FOOTNOTE, [line.words for line in note.lines])
+
+
+def _with_roles(sheet: Sheet, items: list[Item], body_size: float) -> list[Part]:
+    parts: list[Part] = []
+    for before, item, after in zip([None, *items], items, [*items[1:], None], strict=False):
+        if isinstance(item, Table):
+            parts.append(Part(Role.TABLE, [line.words for line in item.lines], inset=item))
+        elif isinstance(item, Figure):
+            parts.append(Part(Role.FIGURE, sheet.rows(item.words), inset=item))
+        else:
+            role = role_of(item, after if isinstance(after, Paragraph) else None, body_size)
+            rows = [line.words for line in item.lines]
+            if (
+                isinstance(before, Paragraph)
+                and parts[-1].role is role
+                and continues(role, before, item)
+            ):
+                parts[-1].rows.extend(rows)
+            else:
+                level = level_of(item, body_size) if role is Role.TITLE else None
+                parts.append(Part(role, rows, level))
+    return parts

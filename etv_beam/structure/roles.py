@@ -10,36 +10,55 @@ from etv_beam.structure.paragraphs import Paragraph
 
 MAX_TITLE_LINES, MAX_TITLE_WORDS = 3, 25
 MAX_PLAIN_TITLE_WORDS = 10
+MAX_WORDS_BEFORE_A_STOP = 5
 MIN_TITLE_LETTERS = 2
 MIN_LETTER_SHARE = 0.5
 MAX_LEVEL = 6
 # In sizes of the body's type.
 LARGE = 1.3
+FINE_PRINT = 0.88
 SMALL_CAPITALS = 0.75
 LEVEL_SIZES = (1.55, 1.15)
 """The least of the first level, and of the second."""
 # In word heights.
 MAX_GAP_IN_TITLE = 3
+MAX_BLANK_IN_TITLE = 0.9
 MAX_BLANK_UNDER_TITLE = 2.5
 MAX_BLANK_UNDER_RULE = 1.5
 FOOTNOTE_ZONE = 0.45
 """The share of the page's height, at its foot, in which a footnote ends."""
+FOOT = 0.17
 
 
 def role_of(paragraph: Paragraph, following: Paragraph | None, body_size: float) -> Role:
     """`following` is the next one in reading order, unless that is a table or a figure."""
-    sheet = paragraph.sheet
     if paragraph.is_formula:
         return Role.FORMULA
     if marks.CAPTION.match(paragraph.text):
         return Role.CAPTION
     if _is_title(paragraph, following, paragraph.size / body_size):
         return Role.TITLE
-    if paragraph.is_all(sheet.is_monospaced) and not sheet.is_typewritten:
+    if paragraph.is_code:
         return Role.CODE
     if marks.is_list_marker(paragraph.first_word) and marks.WORD.search(paragraph.text):
         return Role.LIST_ITEM
     return Role.TEXT
+
+
+def continues(role: Role, above: Paragraph, below: Paragraph) -> bool:
+    """Whether two paragraphs of one role are one: a listing with a blank line, or an airy title."""
+    blank = (below.box.top - above.box.bottom) / above.size
+    if role is Role.CODE:
+        return blank > -1
+    sheet = above.sheet
+    return (
+        role is Role.TITLE
+        and -1 < blank < MAX_BLANK_IN_TITLE
+        and max(above.size, below.size) < sheet.size_step**0.5 * min(above.size, below.size)
+        and above.size > LARGE * sheet.usual_size
+        and above.box.width > below.box.width / 2
+        and not marks.SECTION_NUMBER.match(below.text)
+    )
 
 
 def level_of(title: Paragraph, body_size: float) -> int:
@@ -66,9 +85,22 @@ def count_footnotes(
             return number
         if not is_small:
             break
-        if is_marked and number < len(column):
+        if number < len(column) and (is_marked or _is_fine_print(column, number, body_size, page)):
             count = number
     return count
+
+
+def _is_fine_print(column: Sequence[Paragraph], number: int, body_size: float, page: Box) -> bool:
+    """Small prose right under the body's, at the very foot. Its mark may have been misread."""
+    above, own = column[-number - 1], column[-number]
+    return (
+        own.is_prose
+        and above.is_prose
+        and own.size < FINE_PRINT * min(above.size, body_size)
+        and own.box.top > page.bottom - FOOTNOTE_ZONE * page.height
+        and column[-1].box.bottom > page.bottom - FOOT * page.height
+        and not marks.CAPTION.match(own.text)
+    )
 
 
 def _is_under_a_short_rule(paragraph: Paragraph, rules: Sequence[Rule], page: Box) -> bool:
@@ -86,8 +118,10 @@ def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) ->
     least = SMALL_CAPITALS if text.isupper() else 1 / sheet.size_step**2
     if size < least or not _could_be_title(paragraph):
         return False
-    is_a_sentence = text.endswith((".", ",", ";")) and len(paragraph.words) > MAX_PLAIN_TITLE_WORDS
-    if size > LARGE:
+    is_a_sentence = (
+        text.endswith((".", ",", ";")) and len(paragraph.words) > MAX_WORDS_BEFORE_A_STOP
+    )
+    if size > LARGE or (marks.USUAL_HEADING.fullmatch(text) and text[0].isupper()):
         return not is_a_sentence
     is_numbered = bool(marks.SECTION_NUMBER.match(text))
     if is_a_sentence or marks.runs_on(text) or text.endswith((",", ";")) or marks.NOTE.match(text):
@@ -98,7 +132,7 @@ def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) ->
         return True
     if following is None or text.endswith((".", ":")):
         return False
-    stands_out = size > sheet.size_step or text.isupper() or paragraph.is_all(sheet.is_italic)
+    stands_out = size > sheet.size_step or text.isupper() or paragraph.is_all(sheet.is_distinct)
     is_a_subsection = is_numbered and "." in text.split()[0].rstrip(".")
     is_brief = len(paragraph.words) <= MAX_PLAIN_TITLE_WORDS
     heads_prose = following.is_prose and not marks.runs_on(following.text)
@@ -121,6 +155,7 @@ def _could_be_title(paragraph: Paragraph) -> bool:
     letters = sum(map(str.isalpha, worded))
     return (
         "=" not in worded
+        and not marks.ADDRESS.search(worded)
         and len(lines) <= MAX_TITLE_LINES
         and len(paragraph.words) <= MAX_TITLE_WORDS
         and letters >= max(MIN_TITLE_LETTERS, MIN_LETTER_SHARE * len(worded))

@@ -57,7 +57,9 @@ class Sheet:
         """Of a usual word: the unit for gaps."""
         self.lengths = np.array([max(len(text), 1) for text in texts])
         self.is_inset = np.zeros(len(quads), bool)
-        self.is_italic = self.is_monospaced = self.is_mathematical = self.is_inset
+        self.is_monospaced = self.is_mathematical = self.is_inset
+        self.is_distinct = self.is_inset
+        """In another font or colour than the page's usual one. A scan shows only italics."""
         self.is_typewritten = False
         """Whether monospaced type is the page's usual one, and so no sign of code."""
         self._set_type(geometry.heights(quads), self.is_inset, BOX_SIZE_STEP)
@@ -65,16 +67,19 @@ class Sheet:
     def set_styles(self, styles: Sequence[Style | None]) -> None:
         """From a file's fonts. A word without one is measured by its box."""
         plain = map(Style, self.sizes.tolist())
-        sizes, *flags = np.array([a or b for a, b in zip(styles, plain, strict=True)]).T
+        sizes, *flags, faces = np.array([a or b for a, b in zip(styles, plain, strict=True)]).T
         # Type 3 fonts have sizes in units of their own.
         is_sound = (sizes > self.sizes / MAX_BOX_RATIO) & (sizes < self.sizes * MAX_BOX_RATIO)
-        is_bold, self.is_italic, self.is_monospaced, self.is_mathematical = np.array(flags, bool)
+        is_bold, self.is_monospaced, self.is_mathematical = np.array(flags, bool)
+        kinds = np.unique(faces, return_inverse=True)[1]
+        is_usual = kinds == np.bincount(kinds, self.lengths).argmax()
+        self.is_distinct = ~(is_usual | self.is_monospaced | self.is_mathematical)
         self._set_type(np.where(is_sound, sizes, self.sizes), is_bold, FONT_SIZE_STEP)
         self.is_typewritten = bool(self.is_monospaced.mean() > MIN_TYPEWRITTEN_SHARE)
 
     def set_measures(self, sizes: Array, is_bold: Array, is_italic: Array) -> None:
         """From pixels."""
-        self.is_italic = is_italic
+        self.is_distinct = is_italic
         self._set_type(sizes, is_bold, INK_SIZE_STEP)
 
     def trim(self, left: Array, right: Array) -> None:
@@ -108,7 +113,7 @@ class Sheet:
             "lengths": 1,
             "is_inset": True,
         }
-        flags = "is_turned", "is_bold", "is_italic", "is_monospaced", "is_mathematical"
+        flags = "is_turned", "is_bold", "is_distinct", "is_monospaced", "is_mathematical"
         for name, value in (values | dict.fromkeys(flags, False)).items():
             setattr(self, name, np.append(getattr(self, name), value))
         self.texts.append("")

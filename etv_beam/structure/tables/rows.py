@@ -131,9 +131,16 @@ def _records(sheet: Sheet, lines: list[PlacedLine]) -> list[Row]:
     rows = [[lines[0]]]
     for pitch, line in zip(pitches, lines[1:], strict=True):
         row = rows[-1]
-        has_room = not any(line.values & above.values for above in row)
-        is_near = pitch < max(MAX_STAGGER, tight)
-        if has_room and pitch < MAX_PITCH_IN_CELL and (is_near or _continues(row, line)):
+        values = set().union(*(above.values for above in row))
+        if pitch < MAX_STAGGER:
+            joins = not line.values & values
+        else:
+            # Values on two lines are of two rows, whatever the words say.
+            has_room = not (line.values - {0} and values - {0}) and not line.values & values
+            joins = (
+                has_room and pitch < MAX_PITCH_IN_CELL and (pitch < tight or _continues(row, line))
+            )
+        if joins:
             row.append(line)
         else:
             rows.append([line])

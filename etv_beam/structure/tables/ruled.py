@@ -23,6 +23,7 @@ MAX_SHARE_LOOSE = 0.5
 MAX_SHARE_STRUCK = 0.3
 MAX_WORDS_IN_CELL = 200
 MIN_SHARE_WITH_CELLS = 0.3
+MIN_SHARE_WITHIN = 0.9
 MAX_LABEL_LINES = 2
 MAX_LABEL_SHARE = 0.7
 """Of the table's width. A line of one phrase that is wider is a caption or prose."""
@@ -30,6 +31,7 @@ MAX_LABEL_SHARE = 0.7
 REACH = 0.7
 MAX_END_OFFSET = 1.2
 MIN_WIDTH = 6
+MAX_STUB_WIDTH = 20
 MAX_RULE_PITCH = 1.6
 
 
@@ -41,8 +43,10 @@ def ruled_tables(sheet: Sheet, words: Group, artwork: Artwork) -> list[Table]:
             tables.append(table)
     for stack in _stacks(sheet, artwork.rules.across):
         for table in _between_rules(sheet, words, stack, artwork.rules, tables):
-            if _is_free(table.box, tables, artwork):
-                tables.append(table)
+            # Shaded cells make small grids within a table.
+            others = [t for t in tables if t.box.shared(table.box) < t.box.area * MIN_SHARE_WITHIN]
+            if _is_free(table.box, others, artwork):
+                tables = [*others, table]
     return tables
 
 
@@ -75,8 +79,32 @@ def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None
         or (len(ys) <= 4 and counts.max() > MAX_WORDS_IN_CELL * (len(xs) - 1))
     ):
         return None
-    table = lay_out(sheet, _without_asides(text_lines(sheet, inside, rules.down), ys), rules)
+    lines = text_lines(sheet, inside, rules.down)
+    if len(stub := _stub_outside(sheet, words, box, lines)):
+        lines = text_lines(sheet, np.r_[stub, inside], rules.down)
+    table = lay_out(sheet, _without_asides(lines, ys), rules)
     return table if table and is_filled(table) else None
+
+
+def _stub_outside(sheet: Sheet, words: Group, box: Box, lines: list[TextLine]) -> Group:
+    """The labels of the rows, where only the values have a grid."""
+    firsts = [line for line in lines if line.phrases[0].is_value]
+    beside = sheet.inside(
+        words, box._replace(left=box.left - MAX_STUB_WIDTH * sheet.height, right=box.left)
+    )
+    labels = text_lines(sheet, beside)
+    middles = np.array([line.middle for line in lines])
+    is_level = [
+        np.abs(middles - label.middle).min() < CORE_REACH * sheet.height for label in labels
+    ]
+    is_stub = (
+        len(firsts) > len(lines) / 2
+        and sum(is_level) >= max(len(firsts), MIN_SHARE_WITHIN * len(labels))
+        and all(
+            len(label.phrases) == 1 and not label.phrases[0].is_prose(sheet) for label in labels
+        )
+    )
+    return beside if is_stub else beside[:0]
 
 
 def _dangles(rules: Rules, box: Box, reach: float) -> bool:
@@ -146,7 +174,9 @@ def _between_rules(
         if box.height < reach:
             continue
         inside = sheet.inside(words, box)
-        is_free = sheet.reads_along(inside) and not any(box.shared(t.box) for t in known)
+        is_free = sheet.reads_along(inside) and not any(
+            box.shared(t.box) and t.box.width > MAX_LABEL_SHARE * box.width for t in known
+        )
         lines = text_lines(sheet, inside, rules.down) if is_free else []
         if lines and _are_rows(sheet, lines, box):
             runs[-1].append(lines)

@@ -1,0 +1,112 @@
+"""Roles, heading levels and reading order, on typed pages and on their scans alike."""
+
+import io
+
+import numpy as np
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader, simpleSplit
+from reportlab.pdfgen.canvas import Canvas
+
+from etv_beam import words_of
+
+PROSE = (
+    "The boats leave the harbour before dawn and come back when the tide has turned, and the"
+    " catch is weighed on the quay while the buyers wait in the shed behind the old stone wall."
+)
+CELLS = [["Port", "Boats", "Tons"], ["Westbury", "12", "340"], ["Eastcliff", "", "125"]]
+
+
+def report():
+    """One page in two columns, with something of every role."""
+    canvas = Canvas(file := io.BytesIO(), (595, 600))
+
+    def put(text, x, y, font="Times-Roman", size=10, width=230):
+        canvas.setFont(font, size)
+        for number, line in enumerate(simpleSplit(text, font, size, width)):
+            canvas.drawString(x, y - 1.2 * size * number, line)
+
+    put("Harbour Review", 50, 575, size=8)
+    put("The Year at Sea", 50, 530, "Helvetica-Bold", 20)
+    put("1 Landings", 50, 495, "Helvetica-Bold", 12)
+    put(PROSE, 50, 475)
+    photo = np.random.default_rng(0).integers(0, 255, (12, 24), np.uint8)
+    canvas.drawImage(ImageReader(Image.fromarray(photo)), 50, 315, 220, 105)
+    put("Figure 1: The quay at low water", 50, 295, size=9)
+    put("1.1 Weighing", 50, 265, "Times-Bold")
+    put(PROSE, 50, 247)
+    put("1. Mend the nets before winter", 60, 185)
+    put("2. Paint the hull in spring", 60, 171)
+    put(PROSE.replace("wall.", "wall and"), 50, 145)
+    canvas.line(50, 85, 130, 85)
+    put("1 Counted by the harbour office.", 50, 74, size=8)
+
+    put("then carry it away. " + PROSE, 315, 495)
+    put("Table 1: Catches by port", 315, 420, size=9)
+    canvas.grid([315, 400, 470, 540], [410, 392, 374, 356])
+    for row, texts in enumerate(CELLS):
+        for x, text in zip((320, 405, 475), texts, strict=True):
+            put(text, x, 397 - 18 * row)
+    put(PROSE, 315, 330)
+    put("a = (b + c) / 2", 390, 265, "Times-Italic")
+    put(PROSE, 315, 240)
+    put("weigh --port westbury", 325, 175, "Courier", 9)
+    put(PROSE, 315, 150)
+    put("17", 292, 30)
+    canvas.save()
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def typed(reader):
+    return next(reader.read(report()))
+
+
+@pytest.fixture(scope="module")
+def scanned(reader):
+    """A little askew, as scans are."""
+    image = pdfium.PdfDocument(report())[0].render(200 / 72, grayscale=True).to_pil()
+    image.rotate(1.2, Image.BICUBIC, fillcolor=255).save(file := io.BytesIO(), "JPEG")
+    return next(reader.read(file.getvalue()))
+
+
+def test_a_typed_page_has_every_role_in_reading_order(typed):
+    left = "title text figure caption title text list_item list_item text"
+    right = "text caption table text formula text code text"
+    expected = f"header title {left} {right} footnote footer"
+    assert [block.role for block in typed.blocks] == expected.split()
+
+
+@pytest.mark.parametrize("kind", ["typed", "scanned"])
+def test_titles_tables_and_figures_are_the_same_on_a_scan(kind, request):
+    blocks = request.getfixturevalue(kind).blocks
+    titles = [(block.text.split()[-1], block.level) for block in blocks if block.role == "title"]
+    assert titles == [("Sea", 1), ("Landings", 1), ("Weighing", 2)]
+    [cells] = [block.cells for block in blocks if block.cells]
+    assert [cell.text for cell in cells] == [text for row in CELLS for text in row]
+    roles = [block.role for block in blocks]
+    assert roles[roles.index("figure") + 1] == roles[roles.index("table") - 1] == "caption"
+    assert roles[-2:] == ["footnote", "footer"]
+
+
+def test_a_footnote_does_not_cut_a_sentence(typed):
+    assert "wall and then carry" in " ".join(word.text for word in words_of(typed))
+
+
+def test_a_chart_keeps_its_labels_and_is_no_table(reader):
+    canvas = Canvas(file := io.BytesIO(), (400, 400))
+    canvas.setFont("Helvetica", 9)
+    canvas.rect(80, 150, 240, 120)
+    for step in range(5):
+        canvas.line(80, 150 + 30 * step, 320, 150 + 30 * step)
+        canvas.drawRightString(75, 147 + 30 * step, str(10 * step))
+        canvas.rect(95 + 45 * step, 150, 25, 17 + 19 * step, fill=True)
+        canvas.drawString(97 + 45 * step, 138, str(2020 + step))
+    canvas.drawString(80, 105, "Figure 2: Tons landed")
+    canvas.rotate(90)
+    canvas.drawString(195, -55, "Tons")
+    canvas.save()
+    figure, caption = next(reader.read(file.getvalue())).blocks
+    assert (figure.role, caption.role) == ("figure", "caption")
+    assert {"Tons", "0", "40", "2020", "2024"} <= {*figure.text.split()}

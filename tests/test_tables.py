@@ -1,0 +1,253 @@
+"""Tables: what is one, and which cell each word goes to."""
+
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from etv_beam.imaging import geometry
+from etv_beam.structure.blocks import Looks, arrange
+from tests.drawing import typeset
+
+SIZE, PITCH, STEP = 1000, 26, 10
+"""Of the page, of a line and of a letter, as `typeset` sets them."""
+INVOICE = """\
+Item                     Qty      Price       Amount
+Rye bread                  2       3.40         6.80
+Coffee beans from the      1      11.90        11.90
+hills of Peru
+Delivery                                        4.00
+Discount                          -1.00        -1.00"""
+INVOICE_CELLS = [
+    ["Item", "Qty", "Price", "Amount"],
+    ["Rye bread", "2", "3.40", "6.80"],
+    ["Coffee beans from the\nhills of Peru", "1", "11.90", "11.90"],
+    ["Delivery", "", "", "4.00"],
+    ["Discount", "", "-1.00", "-1.00"],
+]
+
+
+def drawn(text):
+    """Words, and a picture of the rules that `|`, `-` and `+` stand for."""
+    picture, plain = np.full((SIZE, SIZE), 255, np.uint8), []
+    for row, line in enumerate(text.splitlines()):
+        is_rule = "--" in line
+        for column, mark in enumerate(line):
+            x, y = 55 + STEP * column, 210 + PITCH * row
+            if mark == "|":
+                cv2.line(picture, (x, y - PITCH), (x, y + PITCH), 0)
+            elif is_rule and mark in "-+":
+                cv2.line(picture, (x - STEP // 2, y), (x + STEP // 2, y), 0)
+        plain.append("" if is_rule else line.replace("|", " "))
+    return typeset("\n".join(plain)), Looks(picture=picture)
+
+
+def tables(words, looks=None):
+    blocks, _ = arrange(words, SIZE, SIZE, looks)
+    assert sorted(w for b in blocks for line in b.lines for w in line.words) == sorted(words)
+    found = [block for block in blocks if block.role == "table"]
+    for table in found:
+        places = [
+            (cell.row + down, cell.column + across)
+            for cell in table.cells
+            for down in range(cell.row_span)
+            for across in range(cell.column_span)
+        ]
+        assert sorted(places) == list(np.ndindex(*np.max(places, axis=0) + 1))
+        assert sorted(table.text.split()) == sorted(" ".join(c.text for c in table.cells).split())
+    return found
+
+
+def rows(table):
+    numbers = sorted({cell.row for cell in table.cells})
+    return [[cell.text for cell in table.cells if cell.row == number] for number in numbers]
+
+
+def spans(table):
+    return {
+        c.text: (c.row_span, c.column_span) for c in table.cells if c.row_span * c.column_span > 1
+    }
+
+
+def test_an_invoices_items_keep_their_amounts():
+    [table] = tables(typeset(INVOICE))
+    assert rows(table) == INVOICE_CELLS
+    assert [cell.text for cell in table.cells if cell.is_header] == INVOICE_CELLS[0]
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_table_on_an_upright_page(degrees):
+    matrix = geometry.affine(math.radians(degrees), 1, (300, 280), (500, 650))
+    words = [
+        word._replace(
+            quad=geometry.flatten(geometry.transform(np.reshape(word.quad, (4, 2)), matrix))
+        )
+        for word in typeset(INVOICE)
+    ]
+    prose = typeset(
+        "\n".join(["the river runs under a small stone bridge to the sea"] * 4), top=150
+    )
+    [table] = tables(prose + words)
+    assert rows(table) == INVOICE_CELLS
+
+
+def test_a_grid_gives_spans_and_cells_of_several_lines():
+    [table] = tables(
+        *drawn("""\
++----------+-----------------+
+| Region   |      Sales      |
+           +--------+--------+
+|          | 2025   | 2026   |
++----------+--------+--------+
+| North    | 12     | 14     |
+| Coast    |        |        |
++----------+--------+--------+
+| South    |        | 9      |
++----------+--------+--------+""")
+    )
+    assert rows(table) == [
+        ["Region", "Sales"],
+        ["2025", "2026"],
+        ["North\nCoast", "12", "14"],
+        ["South", "", "9"],
+    ]
+    assert spans(table) == {"Region": (2, 1), "Sales": (1, 2)}
+    assert {cell.row for cell in table.cells if cell.is_header} == {0, 1}
+
+
+def test_a_heading_spans_the_columns_that_its_rule_underlines():
+    [table] = tables(
+        *drawn("""\
+Table 2: Catches by port
+--------------------------------------------
+                Cod               Hake
+           --------------    ---------------
+Port       Boats    Tons     Boats     Tons
+--------------------------------------------
+Westbury      12     340         3       41
+Eastcliff      7     125                 18
+--------------------------------------------
+Source: the harbour office""")
+    )
+    assert spans(table) == {"Port": (2, 1), "Cod": (1, 2), "Hake": (1, 2)}
+    assert rows(table)[2:] == [
+        ["Westbury", "12", "340", "3", "41"],
+        ["Eastcliff", "7", "125", "", "18"],
+    ]
+
+
+def test_rules_down_alone_leave_each_item_its_row():
+    [table] = tables(
+        *drawn("""\
++------------+-------+--------+
+| Item       | Qty   | Amount |
++------------+-------+--------+
+| Rope       |     2 |   8.00 |
+| Tar        |     1 |   3.50 |
++------------+-------+--------+
+| Total      |       |  11.50 |
++------------+-------+--------+""")
+    )
+    assert rows(table)[1:] == [["Rope", "2", "8.00"], ["Tar", "1", "3.50"], ["Total", "", "11.50"]]
+
+
+def test_values_a_space_apart_stay_in_their_columns():
+    text = "Name      Born      Age\nAda       1/2/80      7\nBo        3/4/90      9\nCy        01/12/780 44"
+    [table] = tables(typeset(text))
+    assert rows(table)[-1] == ["Cy", "01/12/780", "44"]
+
+
+def test_a_currency_sign_stays_with_its_amount():
+    text = """\
+                 2026         2025
+Sales        $   1,200    $     980
+Costs             (300)        (410)
+Profit       $     900    $     570"""
+    [table] = tables(typeset(text))
+    assert rows(table) == [
+        ["", "2026", "2025"],
+        ["Sales", "$ 1,200", "$ 980"],
+        ["Costs", "(300)", "(410)"],
+        ["Profit", "$ 900", "$ 570"],
+    ]
+
+
+def test_labels_in_lower_case_and_lone_values_keep_their_rows():
+    text = """\
+Method          Top      Mean
+Baseline       71.2
+ours                     68.0
+ours, large    74.0      70.1
+                9.5
+Other          70.0      66.3"""
+    [table] = tables(typeset(text))
+    assert rows(table)[1:5] == [
+        ["Baseline", "71.2", ""],
+        ["ours", "", "68.0"],
+        ["ours, large", "74.0", "70.1"],
+        ["", "9.5", ""],
+    ]
+
+
+NOT_TABLES = {
+    "contents": "1   Boats          3\n2   Nets           9\n3   Tides         14\n4   Ports         22",
+    "addresses": """\
+Bill to                  Ship to
+Harbour Stores Ltd       North Pier Workshop
+14 Quay Street           2 Lantern Road
+Westbury                 Eastcliff""",
+    "three addresses": """\
+From               Bill to               Ship to
+Rope Works         Harbour Stores        Pier Workshop
+3 Mill Lane        14 Quay Street        2 Lantern Road
+Norton             Westbury              Eastcliff""",
+    "prose": "\n".join(["   ".join(["the river runs under a small"] * 3)] * 6),
+    "a list": "1.    Mend the nets\n2.    Tar the hull\n3.    Coil the ropes\n4.    Go to sea",
+    "equations": "x = a + b        (1)\ny = a - b        (2)\nz = x + y        (3)",
+    "a form": "Name:       Ada\nPort:       Westbury\nBoat:       Heron\nCrew:       4",
+}
+
+
+@pytest.mark.parametrize("name", NOT_TABLES)
+def test_what_is_no_table(name):
+    assert tables(typeset(NOT_TABLES[name])) == []
+
+
+def test_a_pair_of_addresses_is_read_one_after_the_other():
+    blocks, _ = arrange(typeset(NOT_TABLES["addresses"]), SIZE, SIZE)
+    assert [block.text.split("\n")[::3] for block in blocks] == [
+        ["Bill to", "Westbury"],
+        ["Ship to", "Eastcliff"],
+    ]
+
+
+def test_a_table_in_one_column_takes_nothing_from_the_other():
+    line = "the river runs under a small stone"
+    left = typeset("\n".join([line] * 12))
+    values = "Port        Boats     Tons\nWestbury       12      340\nNorton          7      125\nEastcliff       3       18"
+    right = typeset("\n".join([line] * 3 + ["", values, ""] + [line] * 3), left=440)
+    [table] = tables(left + right)
+    assert rows(table) == [row.split() for row in values.splitlines()]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_number_moves_whatever_cells_are_empty(seed):
+    rng = np.random.default_rng(seed)
+    count, align = rng.integers(2, 7), rng.choice(["<", ">", "^"])
+    expected = [["Port", *(f"Q{column}" for column in range(count))]]
+    for row in range(rng.integers(3, 12)):
+        values = [f"{rng.uniform(-9, 10 ** rng.integers(1, 5)):.1f}" for _ in range(count)]
+        kept = rng.integers(count)
+        expected.append(
+            [f"Quay {'ABCDEFGHIJKL'[row]}"]
+            + [
+                value if at == kept or row == 0 or rng.random() > 0.3 else ""
+                for at, value in enumerate(values)
+            ]
+        )
+    text = "\n".join(
+        f"{label:10}" + "".join(f"{v:{align}10}" for v in rest) for label, *rest in expected
+    )
+    [table] = tables(typeset(text))
+    assert rows(table) == expected
