@@ -192,6 +192,7 @@ Other          70.0      66.3"""
 
 NOT_TABLES = {
     "contents": "1   Boats          3\n2   Nets           9\n3   Tides         14\n4   Ports         22",
+    "an index": "boats ........ 31, 40\nnets ......... 9\ntides ........ 22\nwind ......... 4",
     "addresses": """\
 Bill to                  Ship to
 Harbour Stores Ltd       North Pier Workshop
@@ -212,6 +213,30 @@ Norton             Westbury              Eastcliff""",
 @pytest.mark.parametrize("name", NOT_TABLES)
 def test_what_is_no_table(name):
     assert tables(typeset(NOT_TABLES[name])) == []
+
+
+def test_two_columns_of_prose_between_rules_are_no_table():
+    prose = ["the river runs under a small stone     and on to the sea by the old mill"] * 20
+    rule = "-" * len(prose[0])
+    assert (
+        tables(*drawn("\n".join([rule, "Notes" + " " * 34 + "Abstract", rule, *prose, rule]))) == []
+    )
+
+
+def test_sums_between_a_receipts_rules_keep_their_rows():
+    [table] = tables(
+        *drawn("""\
+Item            Qty       Sum
+-----------------------------
+Rope              2      8.00
+-----------------------------
+Tar               1      3.50
+-----------------------------
+                Net     11.50
+                Tax      2.30
+-----------------------------""")
+    )
+    assert rows(table)[-2:] == [["", "Net", "11.50"], ["", "Tax", "2.30"]]
 
 
 def test_a_pair_of_addresses_is_read_one_after_the_other():

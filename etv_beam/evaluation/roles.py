@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import Iterator, SequenceMatcher
+from difflib import SequenceMatcher
 from itertools import groupby
 
 import numpy as np

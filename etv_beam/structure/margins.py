@@ -22,7 +22,7 @@ MIN_GAP_BY_PAGE_NUMBER = 2
 MAX_SIZE = 1.2
 """Of the page's usual type."""
 PAGE_NUMBER = re.compile(
-    r"(?i)\W{0,2}(page )?(\d{1,4}|[ivx]{1,5}|[a-z]-\d+)( ?(of|/) ?\d+)?\W{0,2}"
+    r"(?i)\W{0,2}(page )?(\d{1,4}|[ivx]{1,5}|[a-z\d]-\d+)( ?(of|/) ?\d+)?\W{0,2}"
 )
 
 
@@ -82,7 +82,15 @@ def _is_content(sheet: Sheet, band: Group) -> bool:
     text = sheet.text(row)
     is_footnote = marks.NOTE_MARK.match(text) and text.endswith(".")
     is_named = marks.CAPTION.match(text) or marks.NOTE.match(text)
-    return bool(is_footnote or is_named or sheet.size(band) > MAX_SIZE * sheet.usual_size)
+    # The end of a paragraph, on its own.
+    is_body = (
+        sheet.size(band) * sheet.size_step**0.5 > sheet.usual_size
+        and not sheet.is_distinct[band].all()
+    )
+    is_a_stray = is_body and text.endswith(".") and len(np.unique(sheet.run[band])) == 1
+    return bool(
+        is_footnote or is_named or is_a_stray or sheet.size(band) > MAX_SIZE * sheet.usual_size
+    )
 
 
 def _is_remote(sheet: Sheet, header: Group, group: Group, page: Box) -> bool:

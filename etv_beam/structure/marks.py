@@ -2,7 +2,7 @@
 
 import re
 
-BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖➢➤✓✔§\u2217*\\-\u2013\u2014\u2212\uf000-\uf0ff"
+BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖➢➤✓✔®§\u2217*\\-\u2013\u2014\u2212\uf000-\uf0ff"
 CURRENCIES = "$€£¥₹₩₽"
 BULLET = re.compile(rf"[{BULLETS}]")
 ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")
@@ -15,12 +15,14 @@ CAPTION = re.compile(
     r"(?i:(supplementary |appendix )?(fig(ure|ura|uur)?|tab(le|leau|elle|ella|ela|la|el)?|chart"
     r"|exhibit|graph|diagram|scheme|listing|plate|abb(ildung)?|рис(унок)?|таблица|[图圖図表]))"
     r"(?:[.:]\s(?=[A-Z][a-z])|\.?\s*([A-Z]{0,2}[-.]?\d+([-.\u2013]\d+)*[a-zA-Z]?|[IVX]+\b)"
-    r"(\s*[:.|\u2013\u2014-](?!\d)|\s*$|\s+[^a-z\s]))"
+    r"(\s*[:;.|\u2013\u2014-](?!\d)|\s*$|\s+[^a-z\s]))"
 )
 NUMBER = re.compile(
     rf"[\W_]*(?:[A-Z]{{2,3}} ?[{CURRENCIES}]? ?)??\d[\d\W]*"
     r"(?:[eE][-+]?\d+)?(?:[^\W\d]{1,2}|[A-Z]{3})?\W*"
 )
+NUMERAL = re.compile(r"[-+\u2212±<>]?\d[\d.,±]*")
+PAGE_NUMBERS = re.compile(r"(\d{1,4}([-\u2013]\d{1,4})?(,\s|,$|$))+")
 NO_VALUE = re.compile(r"[-\u2013\u2014\u2212.…†‡#*]{1,3}|(?i:n[./]?a\.?)")
 YEAR = re.compile(r"(19|20)\d\d([-\u2013/]\d{2,4})?\W?")
 OPERATOR = re.compile(r"[=∑∫∏√∂∇≈≡∈⊂⊆→∝{}]")

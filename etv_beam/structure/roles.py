@@ -17,6 +17,8 @@ MAX_LEVEL = 6
 # In sizes of the body's type.
 LARGE = 1.3
 FINE_PRINT = 0.88
+STYLED = 1.14
+"""The least that makes a title of a line in a font or a colour of its own."""
 SMALL_CAPITALS = 0.75
 LEVEL_SIZES = (1.55, 1.15)
 """The least of the first level, and of the second."""
@@ -128,13 +130,17 @@ def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) ->
         return False
     if paragraph.is_all(sheet.is_bold) and not sheet.is_mostly_bold:
         return is_numbered or following is None or not _is_its_like(paragraph, following)
-    if following is None and is_numbered and text.isupper():
+    is_brief = len(paragraph.words) <= MAX_PLAIN_TITLE_WORDS
+    is_flush = following is None or abs(following.box.left - paragraph.box.left) < 2 * sheet.height
+    is_styled = size > STYLED and paragraph.is_all(sheet.is_distinct) and is_brief and is_flush
+    if (is_styled and not text.endswith(".")) or (
+        following is None and is_numbered and text.isupper()
+    ):
         return True
     if following is None or text.endswith((".", ":")):
         return False
     stands_out = size > sheet.size_step or text.isupper() or paragraph.is_all(sheet.is_distinct)
     is_a_subsection = is_numbered and "." in text.split()[0].rstrip(".")
-    is_brief = len(paragraph.words) <= MAX_PLAIN_TITLE_WORDS
     heads_prose = following.is_prose and not marks.runs_on(following.text)
     is_near = following.box.top - paragraph.box.bottom < MAX_BLANK_UNDER_TITLE * sheet.height
     if is_numbered and stands_out:
@@ -158,7 +164,7 @@ def _could_be_title(paragraph: Paragraph) -> bool:
         and not marks.ADDRESS.search(worded)
         and len(lines) <= MAX_TITLE_LINES
         and len(paragraph.words) <= MAX_TITLE_WORDS
-        and letters >= max(MIN_TITLE_LETTERS, MIN_LETTER_SHARE * len(worded))
+        and letters >= max(MIN_TITLE_LETTERS + worded.isascii(), MIN_LETTER_SHARE * len(worded))
         and not marks.is_value(paragraph.text)
         and not marks.BULLET.fullmatch(paragraph.first_word)
         and sheet.share(sheet.is_mathematical, paragraph.words) < 1 / 2

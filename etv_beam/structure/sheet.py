@@ -9,6 +9,7 @@ import numpy as np
 from etv_beam.imaging import geometry, runs
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.ink import grey
+from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.text import direction
 from etv_beam.text.style import Style
@@ -71,6 +72,9 @@ class Sheet:
         # Type 3 fonts have sizes in units of their own.
         is_sound = (sizes > self.sizes / MAX_BOX_RATIO) & (sizes < self.sizes * MAX_BOX_RATIO)
         is_bold, self.is_monospaced, self.is_mathematical = np.array(flags, bool)
+        for at in np.flatnonzero(self.is_mathematical).tolist():
+            # TeX takes a number's point and its sign from these fonts too.
+            self.is_mathematical[at] = not marks.NUMERAL.fullmatch(self.texts[at])
         kinds = np.unique(faces, return_inverse=True)[1]
         is_usual = kinds == np.bincount(kinds, self.lengths).argmax()
         self.is_distinct = ~(is_usual | self.is_monospaced | self.is_mathematical)

@@ -16,6 +16,7 @@ LINES_COMPARED = 4
 MIN_SHARE_OF_GAPS = 0.5
 # In word heights.
 MIN_WIDEST_GAP = 0.9
+MIN_GAP_IN_PROSE = 1.6
 MAX_BLANK = 2.6
 MAX_BLANK_IN_CELL = 0.6
 MAX_BLANK_IN_HEAD = 1.0
@@ -42,7 +43,10 @@ def aligned_tables(
 def has_cells(sheet: Sheet, line: TextLine) -> bool:
     widest = max((b.left - a.right for a, b in pairwise(line.phrases)), default=0)
     are_values = sum(phrase.is_value for phrase in line.phrases) > 2
-    return (widest > MIN_WIDEST_GAP * sheet.height or are_values) and not is_aside(line)
+    # A typist leaves two spaces after a sentence.
+    has_prose = any(phrase.is_prose(sheet) for phrase in line.phrases)
+    least = MIN_GAP_IN_PROSE if has_prose and not line.phrases[-1].is_value else MIN_WIDEST_GAP
+    return (widest > least * sheet.height or are_values) and not is_aside(line)
 
 
 def count_joining(sheet: Sheet, edge: TextLine, beyond: Sequence[TextLine], xs: list[float]) -> int:
@@ -72,6 +76,11 @@ def _end_of_rows(sheet: Sheet, lines: list[TextLine], start: int) -> int:
             break
         keeps = max(_share_of_gaps_kept(row, line) for row in recent)
         if len(line.phrases) > 1:
+            if all(map(_is_a_field, recent)) and len(rows) <= len(recent) and not _is_a_field(line):
+                break
+            prose = line._replace(phrases=[p for p in line.phrases if p.is_prose(sheet)])
+            if max(_share_of_gaps_kept(row, prose) for row in recent) < MIN_SHARE_OF_GAPS:
+                break
             if max(keeps, _share_of_gaps_kept(line, rows[-1])) < MIN_SHARE_OF_GAPS:
                 break
             if has_cells(sheet, line) or keeps == 1:
@@ -83,6 +92,11 @@ def _end_of_rows(sheet: Sheet, lines: list[TextLine], start: int) -> int:
         if not keeps or is_wide or at - stop >= MAX_LONE_LINES:
             break
     return stop
+
+
+def _is_a_field(line: TextLine) -> bool:
+    """Such as the date above an invoice's items."""
+    return any(": " in f"{phrase.text} " for phrase in line.phrases[:-1])
 
 
 def _share_of_gaps_kept(row: TextLine, line: TextLine) -> float:

@@ -1,5 +1,6 @@
 """What tells a table from other things that stand in columns."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import fmean, median
@@ -12,6 +13,14 @@ from etv_beam.structure.tables.grid import Table
 MOST = 0.6
 MIN_FILLED_SHARE = 0.4
 MAX_MATHEMATICAL_SHARE = 0.35
+MAX_TURNED_SHARE = 0.15
+MIN_COVERED_SHARE = 0.05
+# Shares of the rows.
+MAX_SHARE_ASTRIDE, MAX_SHARE_CROWDED = 0.3, 0.15
+MAX_DIGITS = 4
+"""Of a page's or a line's number."""
+MIN_SHARE_RISING = 0.9
+MAX_LINES_IN_CELL = 14
 MAX_CONTENTS_COLUMNS = 3
 # What a table needs that has no rule to show for itself.
 MIN_BARE_ROWS = 3
@@ -26,14 +35,21 @@ def is_table(sheet: Sheet, table: Table, is_ruled: bool) -> bool:
     filled = sum(len(cell.rows) * len(cell.columns) for cell in table.cells if cell.lines)
     if (
         filled < MIN_FILLED_SHARE * rows * len(columns)
+        or _is_ragged(table)
+        or is_airy(sheet, table)
         or _is_contents(columns)
+        or _is_an_index(table)
         or _is_list(columns)
         or _is_prose(sheet, table)
     ):
         return False
+    has_values = any(_mostly(map(marks.is_value, texts)) for texts in columns[1:])
     if is_ruled:
-        return True
+        return has_values or rows >= MIN_BARE_ROWS or len(columns) >= MIN_WORDY_COLUMNS
     if rows < MIN_BARE_ROWS - (len(columns) > MIN_WORDY_COLUMNS) or _is_set_apart(sheet, table):
+        return False
+    valued = [texts for texts in columns if _mostly(map(marks.is_value, texts))]
+    if len(valued) == 1 and _counts_lines(valued[0]) and not table.head_rows:
         return False
     if any(len(texts) > 1 and _mostly(map(marks.is_value, texts)) for texts in columns[1:]):
         return len(columns) > 2 or not _mostly(text.endswith(":") for text in columns[0])
@@ -54,6 +70,15 @@ def is_filled(table: Table) -> bool:
     full = [cell for cell in table.cells if cell.lines]
     in_head = sum(len(cell.columns) for cell in full if cell.rows.start == 0)
     return len(full) > MOST * len(table.cells) or in_head >= max(columns - 1, 2)
+
+
+def is_airy(sheet: Sheet, table: Table) -> bool:
+    """Whether its words are as few and far between as a chart's labels, or as often turned."""
+    words = table.words
+    covered = (sheet.right - sheet.left)[words] @ sheet.heights[words]
+    in_body = words[sheet.middle[words] > table.ys[table.head_rows]]
+    is_askew = sheet.is_turned[in_body].sum() > MAX_TURNED_SHARE * len(words)
+    return bool(covered < MIN_COVERED_SHARE * table.box.area or is_askew)
 
 
 def is_aside(line: TextLine) -> bool:
@@ -78,14 +103,50 @@ def _mostly(flags: Iterable[object]) -> bool:
     return fmean([*map(bool, flags)] or [0]) > MOST
 
 
+def _is_ragged(table: Table) -> bool:
+    """Whether many lines disregard the columns, or values share a cell that should not."""
+    body = [cell for cell in table.cells if cell.lines and cell.rows.start >= table.head_rows]
+    in_row = Counter(cell.rows.start for cell in body)
+    astride = {c.rows.start for c in body if len(c.columns) > 1 and in_row[c.rows.start] > 1}
+    crowded = {
+        cell.rows.start
+        for cell in body
+        if sum(p.is_value and p.text[0] != "(" for line in cell.lines for p in line) > 1
+    }
+    return len(astride) > MAX_SHARE_ASTRIDE * len(in_row) or len(crowded) > MAX_SHARE_CROWDED * len(
+        in_row
+    )
+
+
 def _is_contents(columns: list[list[str]]) -> bool:
     """Titles, perhaps numbered, and then page numbers that rise."""
     *before, last = columns
-    pages = [int(text) for text in last if text.isdecimal() and len(text) <= len("9999")]
+    pages = [int(text) for text in last if text.isdecimal() and len(text) <= MAX_DIGITS]
     if len(columns) > MAX_CONTENTS_COLUMNS + 1 or len(pages) <= max(MOST * len(last), 1):
         return False
     are_titles = not _mostly(map(marks.is_value, before[-1]))
-    return are_titles and fmean(a <= b for a, b in pairwise(pages)) > 0.9
+    return are_titles and fmean(a <= b for a, b in pairwise(pages)) > MIN_SHARE_RISING
+
+
+def _is_an_index(table: Table) -> bool:
+    """Dots lead from each entry to its page numbers."""
+    led = [
+        line
+        for line in table.lines
+        if len(line.words) > sum(len(phrase.words) for phrase in line.phrases)
+        or "...." in line.text
+    ]
+    return (
+        len(led) > len(table.lines) / 3
+        and _mostly(marks.PAGE_NUMBERS.fullmatch(line.phrases[-1].text) for line in led)
+        and not _mostly(len(line.phrases) > 2 and line.phrases[-2].is_value for line in led)
+    )
+
+
+def _counts_lines(texts: list[str]) -> bool:
+    """As in the margin of a listing, a manuscript or a court's record."""
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) <= MAX_DIGITS]
+    return len(numbers) > MIN_WORDY_ROWS and _mostly(b == a + 1 for a, b in pairwise(numbers))
 
 
 def _is_list(columns: list[list[str]]) -> bool:
@@ -102,7 +163,7 @@ def _is_list(columns: list[list[str]]) -> bool:
 
 
 def _is_prose(sheet: Sheet, table: Table) -> bool:
-    """Every column holds sentences that run from line to line."""
+    """Every column holds sentences that run from line to line, or one cell holds a column."""
     wordy: list[list[bool]] = [[] for _ in table.xs[1:]]
     for cell in table.cells:
         wordy[cell.columns.start] += (
@@ -110,14 +171,14 @@ def _is_prose(sheet: Sheet, table: Table) -> bool:
             for line in cell.lines
             for phrase in line
         )
-    return all(map(_mostly, wordy))
+    return all(map(_mostly, wordy)) or max(len(c.lines) for c in table.cells) > MAX_LINES_IN_CELL
 
 
 def _is_set_apart(sheet: Sheet, table: Table) -> bool:
     """Formulas and program code line up too."""
     words = table.words
     symbols = [at for at in words.tolist() if marks.OPERATOR.search(sheet.texts[at])]
-    is_code = sheet.is_monospaced[words].mean() > MOST and not sheet.is_typewritten
+    is_code = sheet.share(sheet.is_monospaced, words) > MOST and not sheet.is_typewritten
     return bool(
         is_code
         or sheet.is_mathematical[words].mean() > MAX_MATHEMATICAL_SHARE

@@ -1,6 +1,7 @@
 """A table's rows: which of its lines begin one, and which rows are its head."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
@@ -39,9 +40,15 @@ class PlacedLine(NamedTuple):
         return {piece.first for piece in self.pieces if piece.phrase.is_value}
 
     @property
-    def is_record(self) -> bool:
+    def is_labelled(self) -> bool:
         """Whether it has a label of its own, and something to go with it."""
-        return bool(self.stub) and len(self.pieces) > 1 and not marks.runs_on(self.stub)
+        label = self.pieces[0].phrase
+        is_a_label = bool(self.stub) or not label.is_value
+        return len(self.pieces) > 1 and is_a_label and not marks.runs_on(label.text)
+
+    @property
+    def is_record(self) -> bool:
+        return bool(self.stub) and self.is_labelled
 
 
 Row: TypeAlias = list[PlacedLine]
@@ -114,11 +121,11 @@ def _levels(lines: list[PlacedLine]) -> Iterator[Row]:
 
 def _holds_records(strip: Row) -> bool:
     """Whether the lines between two rules are several rows."""
-    records = [line for line in strip if line.is_record]
-    if any(a.values & b.values - {0} for a, b in pairwise(records)):
+    labelled = [line for line in strip if line.is_labelled]
+    if any(a.values & b.values - {0} for a, b in pairwise(labelled)):
         return True
-    stacked = sum(len(a.values & b.values) > 1 for a, b in pairwise(strip)) + 1
-    are_alike = len(records) == len(strip) and not any(
+    stacked = max(Counter(column for line in strip for column in line.values).values(), default=0)
+    are_alike = all(line.is_record for line in strip) and not any(
         marks.runs_on(piece.phrase.text) for line in strip for piece in line.pieces
     )
     return max(stacked, len(strip) * are_alike) >= MIN_STACKED_RECORDS

@@ -7,23 +7,34 @@ from statistics import fmean
 
 import numpy as np
 
+from etv_beam.structure import marks
 from etv_beam.structure.artwork import Artwork
 from etv_beam.structure.boxes import Box, Rule, Rules
+from etv_beam.structure.columns import regions
 from etv_beam.structure.phrases import TextLine, text_lines
 from etv_beam.structure.sheet import CORE_REACH, Group, Sheet
 from etv_beam.structure.tables.aligned import MAX_BLANK, has_cells
 from etv_beam.structure.tables.grid import Table, lay_out
-from etv_beam.structure.tables.likeness import is_aside, is_filled, is_table
+from etv_beam.structure.tables.likeness import (
+    MAX_LINES_IN_CELL,
+    is_airy,
+    is_aside,
+    is_filled,
+    is_table,
+)
 
 MIN_SHARE_RULED = 0.45
 """Of a grid's lines, that is drawn. A bar chart has far less."""
 MIN_SHARE_FILLED = 0.25
 MAX_SHARE_PICTURED = 0.3
+MIN_SHARE_OF_ROWS = 0.45
+"""Between a grid's first and last words, that have any."""
 MAX_SHARE_LOOSE = 0.5
 MAX_SHARE_STRUCK = 0.3
 MAX_WORDS_IN_CELL = 200
 MIN_SHARE_WITH_CELLS = 0.3
 MIN_SHARE_WITHIN = 0.9
+MIN_SHARE_RUNNING_ON = 0.25
 MAX_LABEL_LINES = 2
 MAX_LABEL_SHARE = 0.7
 """Of the table's width. A line of one phrase that is wider is a caption or prose."""
@@ -74,6 +85,7 @@ def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None
         drawn < MIN_SHARE_RULED
         or _share_struck(sheet, inside, rules) > MAX_SHARE_STRUCK
         or not is_paired.any()
+        or len(is_paired) < MIN_SHARE_OF_ROWS * np.ptp(filled[0])
         or _dangles(rules, box, reach)
         or len(counts) < MIN_SHARE_FILLED * (len(xs) - 1) * (len(ys) - 1)
         or (len(ys) <= 4 and counts.max() > MAX_WORDS_IN_CELL * (len(xs) - 1))
@@ -83,7 +95,7 @@ def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None
     if len(stub := _stub_outside(sheet, words, box, lines)):
         lines = text_lines(sheet, np.r_[stub, inside], rules.down)
     table = lay_out(sheet, _without_asides(lines, ys), rules)
-    return table if table and is_filled(table) else None
+    return table if table and is_filled(table) and not is_airy(sheet, table) else None
 
 
 def _stub_outside(sheet: Sheet, words: Group, box: Box, lines: list[TextLine]) -> Group:
@@ -206,8 +218,17 @@ def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
         if len(line.phrases) == 1 and len(lines) > 1 and phrase.left < box.left + box.width / 10
     ):
         return False
+    if len(lines) > MAX_LINES_IN_CELL and _are_columns_of_prose(sheet, lines):
+        return False
     with_cells = fmean(len(line.phrases) > 1 for line in lines)
     return with_cells >= MIN_SHARE_WITH_CELLS or len(lines) <= MAX_LABEL_LINES
+
+
+def _are_columns_of_prose(sheet: Sheet, lines: list[TextLine]) -> bool:
+    """As between the rules at the head and the foot of a journal's page."""
+    if fmean(marks.runs_on(line.text) for line in lines) < MIN_SHARE_RUNNING_ON:
+        return False
+    return len(list(regions(sheet, np.concatenate([line.words for line in lines])))) > 1
 
 
 def _goes_on(sheet: Sheet, words: Group, lines: list[TextLine], left: float, right: float) -> bool:
