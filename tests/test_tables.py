@@ -153,7 +153,11 @@ def test_rules_down_alone_leave_each_item_its_row():
 
 
 def test_values_a_space_apart_stay_in_their_columns():
-    text = "Name      Born      Age\nAda       1/2/80      7\nBo        3/4/90      9\nCy        01/12/780 44"
+    text = """\
+Name      Born      Age
+Ada       1/2/80      7
+Bo        3/4/90      9
+Cy        01/12/780 44"""
     [table] = tables(typeset(text))
     assert rows(table)[-1] == ["Cy", "01/12/780", "44"]
 
@@ -191,7 +195,11 @@ Other          70.0      66.3"""
 
 
 NOT_TABLES = {
-    "contents": "1   Boats          3\n2   Nets           9\n3   Tides         14\n4   Ports         22",
+    "contents": """\
+1   Boats          3
+2   Nets           9
+3   Tides         14
+4   Ports         22""",
     "an index": "boats ........ 31, 40\nnets ......... 9\ntides ........ 22\nwind ......... 4",
     "addresses": """\
 Bill to                  Ship to
@@ -250,7 +258,11 @@ def test_a_pair_of_addresses_is_read_one_after_the_other():
 def test_a_table_in_one_column_takes_nothing_from_the_other():
     line = "the river runs under a small stone"
     left = typeset("\n".join([line] * 12))
-    values = "Port        Boats     Tons\nWestbury       12      340\nNorton          7      125\nEastcliff       3       18"
+    values = """\
+Port        Boats     Tons
+Westbury       12      340
+Norton          7      125
+Eastcliff       3       18"""
     right = typeset("\n".join([line] * 3 + ["", values, ""] + [line] * 3), left=440)
     [table] = tables(left + right)
     assert rows(table) == [row.split() for row in values.splitlines()]

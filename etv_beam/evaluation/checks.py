@@ -28,7 +28,8 @@ def passes(page: Page, check: Check) -> bool:
     first, last = check.get("first_n") or 0, check.get("last_n") or 0
     if first or last:
         text = text[:first] + text[max(len(text) - last, 0) :]
-    return bool(_ends(text, check["text"], diffs)) == (check["type"] == "present")
+    is_there = bool(_ends(text, check["text"], diffs))
+    return is_there if check["type"] == "present" else not is_there
 
 
 def _plain(text: str) -> str:

@@ -62,7 +62,7 @@ def _blocks_at(page: Page, tokens: Sequence[Token]) -> list[Block | None]:
 
 
 def _headings(tokens: Sequence[Token]) -> list[str]:
-    """Lines of title words. One that lies just under another, and has no number, goes on from it."""
+    """Lines of title words. One just under another, and without a number, goes on from it."""
     headings: list[list[Token]] = []
     for line in _title_lines(tokens):
         above = (
