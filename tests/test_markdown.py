@@ -88,6 +88,18 @@ def test_lists_nest_by_their_indents_and_keep_their_numbers():
     ]
 
 
+def test_the_mark_of_a_note_is_no_bullet():
+    assert outline([block("* Estimated.", "list_item")]) == [("ul", "\n* Estimated.\n")]
+    assert outline(stacked(*[("* Rope", "list_item")] * 2)) == [("ul", "\nRope\nRope\n")]
+
+
+def test_a_figures_source_is_not_the_rest_of_a_paragraph():
+    source = "Source: The harbour master, in his report."
+    second = stacked(("", "figure"), (source, "text"), ("the tide.", "text"))
+    [(_, body), (_, note)] = outline([block(OPEN)], second)
+    assert (body[-12:], note) == ("on the tide.", source)
+
+
 def test_any_text_stays_text_in_any_place():
     signs = [*"#|<>[]()*_`~\\&$!-+=:.1a  ", "&amp;", "<b>", "---", "1.", "```", "[^1]", "[ ]"]
     signs += ["http://a.io/_b", "www.a.io", "<!--", "](x)", "2)"]
@@ -110,6 +122,8 @@ def test_any_text_stays_text_in_any_place():
         ("co-\noperate", "co-operate", "co-operate"),
         ("with-\nout", "with out without", "without"),
         ("long-\nterm", "a long term", "long-term"),
+        ("evidence-\nbased", "based", "evidence-based"),
+        ("low-\nmargin and sub-\nmarket", "sub-market", "low-margin and sub-market"),
         ("state-of-\nthe-art", "", "state-of-the-art"),
         ("Anglo-\nSaxon", "", "Anglo-Saxon"),
         ("1990-\n1995", "", "1990-1995"),

@@ -21,6 +21,7 @@ MIN_PROSE_LENGTH = 30
 MAX_COLUMN_SHIFT = 0.04
 """Of a table's width, between two of its parts that have no header to compare."""
 MAX_REMINDER_LINES = 2
+REFERENCE_MARKS = ("*", "†", "‡", "¶")
 
 SENTENCE_END = re.compile(
     r"[.!?:\u3002\uff01\uff1f\u061f\u0964][\"'\u201d\u2019\u00bb)\]]*\d{0,3}$"
@@ -74,7 +75,8 @@ def starts_a_column(before: Placed, after: Placed) -> bool:
 def continues_paragraph(before: Block, after: Block) -> bool:
     """For blocks that the end of a column or a figure has parted."""
     last, first = lines_of(before)[-1], lines_of(after)[0]
-    if not _has_long_lines(before) and len(before.lines) == 1:
+    is_a_label = len(before.lines) == 1 and not _has_long_lines(before)
+    if is_a_label or not any(map(str.isalpha, last.text)):
         return False
     if _is_mid_sentence(last.text, first.text):
         return not SENTENCE_END.search(last.text)
@@ -93,17 +95,25 @@ def continues_paragraph(before: Block, after: Block) -> bool:
     )
 
 
+def is_a_note(block: Block) -> bool:
+    """For one that follows a figure or a table: its source, or what a mark in it means."""
+    return block.role == Role.FOOTNOTE or (
+        block.role in (Role.TEXT, Role.LIST_ITEM)
+        and bool(marks.NOTE.match(block.text) or block.text.startswith(REFERENCE_MARKS))
+    )
+
+
 def is_a_reminder(block: Block) -> bool:
     """Such as "Table 2 (continued)"."""
     is_a_caption = block.role == Role.CAPTION and re.search(rf"(?i)\b{_CONTINUED}\W*$", block.text)
-    return len(block.lines) <= MAX_REMINDER_LINES and bool(
-        is_a_caption or _REMINDER.search(block.text)
-    )
+    is_brief = len(block.lines) <= MAX_REMINDER_LINES and not block.cells
+    return is_brief and bool(is_a_caption or _REMINDER.search(block.text))
 
 
 def repeated_rows(table: Table, before: Placed, more: Table, after: Placed) -> int | None:
     """How many rows `more` repeats of the table that it continues. None if it is another table."""
-    if more.width != table.width or not starts_a_column(before, after):
+    is_next = after.page <= before.page + 1 and starts_a_column(before, after)
+    if more.width != table.width or not is_next:
         return None
     count = max(table.head, 1)
     if _squeezed(table, count) == _squeezed(more, count):

@@ -4,6 +4,7 @@ Running headers and footers are gone, and whatever the end of a line, a column o
 is whole again. Figures, tables and notes that stood in a paragraph's way come after it.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -69,28 +70,38 @@ def passages(document: Document) -> Iterator[Passage | str]:
 class _Flow:
     def __init__(self, spelling: Spelling) -> None:
         self._spelling = spelling
-        self._open: list[Passage] = []
+        self._open = deque[Passage]()
         """The latest passage of the body, and the floats since. They may yet go on."""
-        self._floats: list[Passage] = []
-        """Those of them that came after the body's latest line."""
+        self._is_after_a_float = False
+        self._table: Passage | None = None
+        """The latest, if only notes and reminders have come since."""
+        self._reminders: list[Passage] = []
 
     def release(self, before_page: int) -> Iterator[Passage]:
         while self._open and self._open[0].parts[-1].page < before_page:
-            yield self._open.pop(0)
-        self._floats = [passage for passage in self._floats if passage in self._open]
+            if (passage := self._open.popleft()) is self._table:
+                self._table = None
+            yield passage
 
     def read(self, page: Page) -> Iterator[Passage]:
         for block in shown_blocks(page):
             if block.role in FURNITURE:
                 continue
             passage = self._passage(Placed(block, page.page))
-            if self._extend_table(passage) or self._extend_body(passage):
-                continue
-            if block.role in FLOATS or continuation.is_a_reminder(block):
-                self._floats.append(passage)
-            else:
-                yield from self.release(before_page=page.page + 1)
-            self._open.append(passage)
+            is_a_note = self._is_after_a_float and continuation.is_a_note(block)
+            is_a_reminder = continuation.is_a_reminder(block)
+            is_a_float = block.role in FLOATS or is_a_note or is_a_reminder
+            if not (self._extend_table(passage) if is_a_float else self._extend_body(passage)):
+                if not is_a_float:
+                    yield from self.release(before_page=page.page + 1)
+                self._open.append(passage)
+                if is_a_reminder:
+                    self._reminders.append(passage)
+                elif not is_a_note:
+                    self._table, self._reminders = passage if block.cells else None, []
+            elif not is_a_float:
+                self._table = None
+            self._is_after_a_float = is_a_float
 
     def _passage(self, part: Placed) -> Passage:
         block, lines = part.block, lines_of(part.block)
@@ -120,7 +131,7 @@ class _Flow:
             return False
         body, after = self._open[0], more.parts[0]
         before = body.parts[-1]
-        is_parted = bool(self._floats) or continuation.starts_a_column(before, after)
+        is_parted = self._is_after_a_float or continuation.starts_a_column(before, after)
         if body.role == more.role == Role.CODE and not is_parted:
             body.parts.append(after)
             body.spans = _code(body.parts)
@@ -136,30 +147,21 @@ class _Flow:
             body.parts.append(after)
         else:
             return False
-        self._floats = []
         return True
 
     def _extend_table(self, more: Passage) -> bool:
-        if more.table is None:
+        earlier = self._table
+        if earlier is None or earlier.table is None or more.table is None:
             return False
-        reminders: list[Passage] = []
-        for earlier in reversed(self._floats):
-            before, after = earlier.parts[-1], more.parts[0]
-            if earlier.table is not None and after.page <= before.page + 1:
-                repeated = continuation.repeated_rows(earlier.table, before, more.table, after)
-                if repeated is None:
-                    return False
-                earlier.table.rows += more.table.rows[repeated:]
-                earlier.parts.append(after)
-                for reminder in reminders:
-                    self._open.remove(reminder)
-                    self._floats.remove(reminder)
-                return True
-            if continuation.is_a_reminder(before.block):
-                reminders.append(earlier)
-            elif earlier.role != Role.FOOTNOTE:
-                break
-        return False
+        before, after = earlier.parts[-1], more.parts[0]
+        repeated = continuation.repeated_rows(earlier.table, before, more.table, after)
+        if repeated is None:
+            return False
+        earlier.table.rows += more.table.rows[repeated:]
+        earlier.parts.append(after)
+        while self._reminders:
+            self._open.remove(self._reminders.pop())
+        return True
 
 
 def _code(parts: list[Placed]) -> list[Span]:

@@ -10,7 +10,10 @@ HYPHENS = "-\u2010"
 TIGHT_DASHES = "\u2013\u2014/"
 CONJUNCTIONS = {"and", "or", "und", "oder", "och", "og", "et", "ou"}
 """They follow a hyphen that stands for a word's end, as in "pre- and post-war"."""
-MIN_PART_OF_A_COMPOUND = 3
+MIN_PART = 3
+"""Letters of each of two words that make a compound. Shorter ones are as likely syllables."""
+MIN_TELLING_TAIL = 5
+"""Letters of a word that shows a compound by itself, as "based" does, after more than a prefix."""
 
 _WORD = r"[^\W\d_]+"
 _BROKEN = re.compile(rf"\b({_WORD})[{HYPHENS}{SOFT_HYPHEN}]\n+({_WORD})")
@@ -31,7 +34,8 @@ class Spelling:
             self._pairs.update(_PAIRS.findall(whole))
         # Many word processors break a line only at a hyphen that is there already.
         divided = sum(head + tail in self._words for head, tail in broken)
-        self._divides_words = divided >= len(broken & self._pairs)
+        compounds = len(broken & self._pairs)
+        self._divides_words = divided > compounds or not compounds
 
     def leading_to(self, line: str, following: str) -> str:
         """A line, with the end that lets `following` be appended to it."""
@@ -53,7 +57,10 @@ class Spelling:
             return False
         if head + tail in self._words:
             return True
-        are_words = all(len(w) >= MIN_PART_OF_A_COMPOUND and w in self._words for w in (head, tail))
+        are_words = tail in self._words and (
+            (head in self._words and min(len(head), len(tail)) >= MIN_PART)
+            or (len(head) > MIN_PART and len(tail) >= MIN_TELLING_TAIL)
+        )
         is_a_chain = any(hyphen in start + end.rstrip(HYPHENS) for hyphen in HYPHENS)
         keeps_its_case = before[0].isupper() == after[0][0].isupper()
         return self._divides_words and keeps_its_case and not are_words and not is_a_chain

@@ -1,6 +1,7 @@
 """CommonMark, with GitHub's tables."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import IO, NamedTuple
@@ -26,6 +27,8 @@ _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=
 _NUMBERED = re.compile(r"([1-9]\d{0,8})[.)]")
 _TELLING_BULLET = re.compile(r"[§✓✔□]|[-\u2013\u2212] \W?\d")
 """It says something itself, or may be a minus."""
+_SIGN = re.compile(r"[-*\u2013\u2014\u2212\u2217]")
+"""Before a single item, it is no bullet but what the item explains."""
 
 
 def write(document: Document, file: IO[bytes]) -> None:
@@ -36,7 +39,7 @@ def write(document: Document, file: IO[bytes]) -> None:
 def _blocks(flow: Iterable[Passage | str]) -> Iterator[str]:
     for is_a_list, group in groupby(flow, _is_an_item):
         if is_a_list:
-            yield _list(item for item in group if isinstance(item, Passage))
+            yield _list([item for item in group if isinstance(item, Passage)])
         else:
             yield from map(_block, group)
 
@@ -91,7 +94,8 @@ class _Item(NamedTuple):
     marker: str
 
 
-def _list(items: Iterable[Passage]) -> str:
+def _list(items: list[Passage]) -> str:
+    looks = Counter(map(_look, items))
     lines: list[str] = []
     path: list[_Item] = []  # the latest item at each depth
     for passage in items:
@@ -99,7 +103,7 @@ def _list(items: Iterable[Passage]) -> str:
         sibling = path[depth] if depth < len(path) else None
         del path[depth:]
         indent = path[-1].indent + " " * len(path[-1].marker) if path else ""
-        number, text = _split_marker(passage.text)
+        number, text = _split_marker(passage.text, is_alone=looks[_look(passage)] == 1)
         marker = "- "
         if number is not None:
             delimiter = "."
@@ -116,12 +120,13 @@ def _list(items: Iterable[Passage]) -> str:
     return "\n".join(lines)
 
 
-def _split_marker(text: str) -> tuple[int | None, str]:
+def _split_marker(text: str, is_alone: bool) -> tuple[int | None, str]:
     """The item's number if it has one, and its text. A marker such as (a) stays in the text."""
     marker, _, rest = text.partition(" ")
     if rest and (number := _NUMBERED.fullmatch(marker)):
         return int(number[1]), rest
-    is_plain = rest and marks.BULLET.fullmatch(marker) and not _TELLING_BULLET.match(text)
+    is_telling = _TELLING_BULLET.match(text) or (is_alone and _SIGN.fullmatch(marker))
+    is_plain = rest and marks.BULLET.fullmatch(marker) and not is_telling
     return None, rest if is_plain else text
 
 
