@@ -79,8 +79,17 @@ def folder(claims, tmp_path_factory):
         {"type": "ExtractText", **handled},
         {"type": "EnrichWithText", **handled},
         {"type": "ChunkPages", "input": "ExtractText"},
+        {"type": "Flatten", "input": ["EnrichWithText"]},
+        {"type": "AsRows", "input": "Flatten"},
     ]
-    outputs = "ExtractText", "ExtractText.bad", "ChunkPages", "EnrichWithText", "EnrichWithText.bad"
+    outputs = "ExtractText", "ExtractText.bad", "ChunkPages", "AsRows", "EnrichWithText.bad"
+    steps.append(
+        {
+            "type": "WriteToJson",
+            "input": "EnrichWithText",
+            "config": {"path": f"{out}/at-once.json"},
+        }
+    )
     for kind, output in zip(PROBES, outputs, strict=True):
         for format in ("Json", "Parquet"):
             config = {"path": f"{out}/{kind}-yaml.{format.lower()}"}
@@ -106,6 +115,11 @@ def test_each_kind_is_read_back_with_its_names(folder, kind, writer):
 def test_beams_parquet_writer_takes_schema_rows_as_they_are(folder, kind):
     column, value = PROBES[kind]
     assert select(column, folder / f"{kind}-direct.parquet") == [(value,)]
+
+
+def test_yamls_enriched_rows_need_no_step_before_json(folder):
+    column, value = PROBES["enriched"]
+    assert select(column, folder / "at-once.json") == [(value,)]
 
 
 def test_the_manuals_providers_are_those_of_the_file():

@@ -76,7 +76,7 @@ class WriteParquet(beam.PTransform):
         )
 
     def default_label(self) -> str:
-        return f"WriteParquet({self._prefix})"
+        return f"WriteParquet({self._prefix}, {getattr(self._record, '__name__', 'rows')})"
 
 
 class WriteBigQuery(beam.PTransform):
