@@ -1,21 +1,33 @@
 """Stands in for `sentence_transformers`, whose PyTorch takes gigabytes, with the same model."""
 
+from functools import cache
+
 import numpy as np
 import onnxruntime
+import pytest
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import LocalEntryNotFoundError
 from tokenizers import Tokenizer
 
-EXPORTS = {"sentence-transformers/all-MiniLM-L6-v2": "Xenova/all-MiniLM-L6-v2"}
+MODEL, EXPORT = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
+
+
+@cache
+def download():
+    """The paths of the tokenizer and of the network."""
+    try:
+        return [hf_hub_download(EXPORT, name) for name in ("tokenizer.json", "onnx/model.onnx")]
+    except LocalEntryNotFoundError:
+        pytest.skip("the embedding model cannot be downloaded")
 
 
 class SentenceTransformer:
     def __init__(self, name):
-        tokenizer = Tokenizer.from_file(hf_hub_download(EXPORTS[name], "tokenizer.json"))
+        assert name == MODEL
+        vocabulary, network = download()
+        tokenizer = Tokenizer.from_file(vocabulary)
         tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
-        self._model = onnxruntime.InferenceSession(
-            hf_hub_download(EXPORTS[name], "onnx/model.onnx")
-        )
+        self._tokenizer, self._model = tokenizer.compile(), onnxruntime.InferenceSession(network)
 
     def encode(self, texts):
         return np.array([self._embed(text) for text in texts])

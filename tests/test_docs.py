@@ -44,6 +44,7 @@ def examples(page):
 @pytest.mark.parametrize(("heading", "code"), [found for page in PAGES for found in examples(page)])
 def test_each_example_reads_the_samples(heading, code, tmp_path, monkeypatch, capsys):
     if "sentence_transformers" in code and not find_spec("sentence_transformers"):
+        onnx_embeddings.download()
         monkeypatch.setitem(sys.modules, "sentence_transformers", onnx_embeddings)
     monkeypatch.chdir(tmp_path)
     draw_samples(Path("samples"))

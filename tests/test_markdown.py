@@ -8,8 +8,10 @@ import cmarkgfm
 import lxml.html
 import pytest
 from cmarkgfm.cmark import Options
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from etv_beam.formats import csv_tables, markdown
+from etv_beam.formats.document import Document
 from tests.documents import block, document_of, stacked, table
 from tests.drawing import written
 
@@ -209,3 +211,15 @@ def test_no_cell_is_a_formula_and_amounts_stay_numbers():
     changed = {"−7.5": "-7.5", "– 12": "-12", "a;=1+1": "a;'=1+1"}
     [rows] = sheets([table([formulas + amounts + [*changed]], head=0)]).values()
     assert rows == [[f"'{text}" for text in formulas] + amounts + [*changed.values()]]
+
+
+@pytest.mark.parametrize("repeats", [0, 1])
+@pytest.mark.parametrize("rules", ["GRID", "LINEBELOW"])
+def test_a_typeset_table_over_three_pages_is_one_file(reader, repeats, rules):
+    rows = [["Item", "Count", "Amount"]]
+    rows += [[f"Rope of {n} feet", "" if n % 7 == 3 else str(n), f"-{n}.50"] for n in range(90)]
+    style = [(rules, (0, 0), (-1, -1), 0.5, "black"), ("FONT", (0, 0), (-1, 0), "Helvetica-Bold")]
+    SimpleDocTemplate(file := io.BytesIO()).build([Table(rows, 120, None, style, repeats)])
+    document = Document.gather(reader.read(file.getvalue()))
+    [(_, data)] = csv_tables.parts(document)
+    assert (document.page_count, list(csv.reader(data.decode().splitlines()))) == (3, rows)
