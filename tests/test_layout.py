@@ -109,3 +109,9 @@ def test_a_latin_name_keeps_its_order_in_a_hebrew_line():
 
 def test_chinese_is_joined_without_spaces():
     assert join(["中", "国", "", "2027"]) == "中国 2027"
+
+
+def test_bullets_stay_with_their_items():
+    item = "•   " + "\n    ".join(["the river runs under a small stone bridge and on"] * 4)
+    blocks = page_of(typeset("\n".join([item] * 4))).blocks
+    assert [(block.role, len(block.lines)) for block in blocks] == [("list_item", 4)] * 4

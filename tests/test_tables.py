@@ -288,3 +288,10 @@ def test_no_number_moves_whatever_cells_are_empty(seed):
     )
     [table] = tables(typeset(text))
     assert rows(table) == expected
+
+
+def test_a_tables_last_row_at_the_foot_of_the_page_is_no_footer():
+    expected = [["Port", "Boats", "Tons"], *([f"Quay{n}", f"{n}.5", str(90 - n)] for n in range(5))]
+    text = "\n\n".join("{:12}{:>8}{:>8}".format(*row) for row in expected)
+    [table] = tables(typeset(text, top=660))
+    assert rows(table) == expected

@@ -140,10 +140,14 @@ def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
     if all(is_prose) or not any(is_prose):
         return all(is_prose)
     prose, other = sides if is_prose[0] else sides[::-1]
+    texts = [sheet.text(row) for row in other]
+    if 2 * sum(map(marks.is_list_marker, texts)) > len(texts):
+        return False
     if any(flows) and _flows_past(sheet, prose, other):
         return True
-    are_values = 2 * sum(marks.is_value(sheet.text(row)) for row in other) > len(other)
-    return not are_values and not _rows_pair_off(sheet, *sides)
+    # Amounts may stand halfway down their labels.
+    are_amounts = is_prose[0] and 2 * sum(map(marks.is_value, texts)) > len(texts)
+    return not are_amounts and not _rows_pair_off(sheet, *sides)
 
 
 def _is_mostly_insets(sheet: Sheet, side: Group) -> bool:

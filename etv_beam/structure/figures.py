@@ -17,12 +17,12 @@ MAX_WORDS_SHARE = 0.2
 MAX_PROSE_SHARE = 0.5
 MIN_CHART_RULES = 7
 MAX_PARTS = 200
-MAX_LABEL_WORDS = 5
+MAX_LABEL_WORDS, MAX_WORDS_RUNNING_ON = 5, 2
 MAX_LABEL_SIZE = 1.1
 """Of the page's usual type."""
 LABEL_ROUNDS = 3
 # In word heights.
-PART_REACH, LABEL_REACH, LINE_REACH = 1.0, 1.1, 0.6
+PART_REACH, LABEL_REACH, LINE_REACH = 1.0, 1.1, 1.1
 MIN_SIDE = 3.5
 
 
@@ -52,13 +52,14 @@ def find_figures(
     if not boxes:
         return []
     labels, prose = _sort_runs(sheet, words)
-    labels = np.setdiff1d(labels, prose)
+    labels = labels[~np.isin(sheet.run[labels], sheet.run[prose])]
     figures = []
     for box in _merged([_with_labels(sheet, box, labels) for box in boxes], 0):
         own = np.intersect1d(
             sheet.inside(words, box), np.r_[labels, _enclosed(sheet, words, box, parts)]
         )
-        figures.append(Figure(box, own := np.setdiff1d(own, _captions(sheet, own))))
+        own = np.setdiff1d(own, _captions(sheet, own))
+        figures.append(Figure(box, own))
         words = np.setdiff1d(words, own)
     return figures
 
@@ -99,16 +100,18 @@ def _sort_runs(sheet: Sheet, words: Group) -> tuple[Group, Group]:
     labels, prose = [words[:0]], [words[:0]]
     for run in sheet.runs:
         text = sheet.text(run)
-        is_long = sum(sheet.texts[at][:1].isalpha() for at in run) > MAX_LABEL_WORDS
+        count = sum(sheet.texts[at][:1].isalpha() for at in run)
+        is_in_body = sheet.size(run) * sheet.size_step > sheet.usual_size and marks.runs_on(text)
+        is_long = count > (MAX_WORDS_RUNNING_ON if is_in_body else MAX_LABEL_WORDS)
         is_large = sheet.size(run) > MAX_LABEL_SIZE * sheet.usual_size and len(run) > 1
         is_named = marks.CAPTION.match(text) or marks.NOTE.match(text)
         if sheet.is_turned[run[0]] or not (is_long or is_large or is_named):
             labels.append(run)
         else:
-            # A paragraph's last line is short too.
-            box = sheet.box(run)
-            below = box._replace(bottom=box.bottom + (LINE_REACH + 0.5) * sheet.heights[run[0]])
-            prose.append(sheet.inside(words, below))
+            # A paragraph's last line is short too, and its first may be.
+            box, pitch = sheet.box(run), LINE_REACH * sheet.heights[run[0]]
+            box = box._replace(top=box.top - pitch * is_in_body, bottom=box.bottom + pitch)
+            prose.append(sheet.inside(words, box))
     return np.intersect1d(np.concatenate(labels), words), np.concatenate(prose)
 
 

@@ -4,9 +4,12 @@ import re
 
 import numpy as np
 
+from etv_beam.imaging.arrays import Array
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
+from etv_beam.structure.phrases import text_lines
 from etv_beam.structure.sheet import Group, Sheet
+from etv_beam.structure.tables.aligned import MAX_BLANK
 
 MIN_BANDS = 4
 MAX_MARGIN_BANDS = 3
@@ -40,7 +43,7 @@ def find_margins(sheet: Sheet, group: Group, page: Box) -> tuple[Group, Group]:
     return header, footer
 
 
-def _margin(sheet: Sheet, bands: list[Group], near: Group, far: Group, height: float) -> Group:
+def _margin(sheet: Sheet, bands: list[Group], near: Array, far: Array, height: float) -> Group:
     """Bands are given from the page's edge, and `near` and `far` are measured from it."""
     found = bands[0][:0]
     for count, following in enumerate(bands[1 : MAX_MARGIN_BANDS + 1], start=1):
@@ -52,6 +55,8 @@ def _margin(sheet: Sheet, bands: list[Group], near: Group, far: Group, height: f
         depth = far[band].max() / height
         blank = (near[following].min() - far[band].max()) / sheet.height
         is_numbered = _has_page_number(sheet, band)
+        if blank < MAX_BLANK and _are_rows(sheet, band, following):
+            break
         if count == 1 and is_numbered:
             fits = depth < MARGIN_WITH_PAGE_NUMBER and blank > MIN_BLANK_BY_PAGE_NUMBER
         elif _is_content(sheet, band):
@@ -62,6 +67,13 @@ def _margin(sheet: Sheet, bands: list[Group], near: Group, far: Group, height: f
         if fits and not (len(found) and _is_a_title(sheet, band)):
             found = words
     return found
+
+
+def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
+    """A table may run right to the margin, and its last value is no page number."""
+    lines = text_lines(sheet, neighbour[~sheet.is_inset[neighbour]])
+    has_values = any(p.is_value for line in lines if len(line.phrases) > 1 for p in line.phrases)
+    return has_values and len(np.unique(sheet.run[band])) > 1
 
 
 def _has_page_number(sheet: Sheet, band: Group) -> bool:

@@ -11,16 +11,19 @@ from etv_beam.structure.artwork import Artwork
 from etv_beam.structure.boxes import Box, Rules
 from etv_beam.structure.columns import regions
 from etv_beam.structure.figures import Figure, find_figures
+from etv_beam.structure.footnotes import count_footnotes, is_a_note_on
 from etv_beam.structure.margins import find_margins
 from etv_beam.structure.paragraphs import Paragraph, break_up
 from etv_beam.structure.phrases import text_lines
-from etv_beam.structure.roles import continues, count_footnotes, level_of, role_of
+from etv_beam.structure.roles import continues, level_of, role_of
 from etv_beam.structure.sheet import Group, Sheet
 from etv_beam.structure.tables.aligned import aligned_tables
 from etv_beam.structure.tables.grid import Table
 from etv_beam.structure.tables.ruled import ruled_tables
 
 Item: TypeAlias = Paragraph | Table | Figure
+
+ANNOTATED = (Role.TABLE, Role.FIGURE, Role.FOOTNOTE)
 
 
 class Part(NamedTuple):
@@ -103,12 +106,11 @@ def _with_roles(sheet: Sheet, items: list[Item], body_size: float) -> list[Part]
             parts.append(Part(Role.FIGURE, sheet.rows(item.words), inset=item))
         else:
             role = role_of(item, after if isinstance(after, Paragraph) else None, body_size)
+            last = parts[-1].role if parts else None
+            if before and last in ANNOTATED and is_a_note_on(before.box, item, body_size):
+                role = Role.FOOTNOTE
             rows = [line.words for line in item.lines]
-            if (
-                isinstance(before, Paragraph)
-                and parts[-1].role is role
-                and continues(role, before, item)
-            ):
+            if isinstance(before, Paragraph) and continues(before, last, item, role):
                 parts[-1].rows.extend(rows)
             else:
                 level = level_of(item, body_size) if role is Role.TITLE else None

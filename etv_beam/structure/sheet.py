@@ -34,6 +34,7 @@ FONT_SIZE_STEP, INK_SIZE_STEP, BOX_SIZE_STEP = 1.07, 1.15, 1.35
 MAX_BOX_RATIO = 4
 MIN_TYPEWRITTEN_SHARE = 0.9
 FEW_WORDS = 40
+BODY_QUANTILE, FEW_WORDS_QUANTILE = 0.7, 0.25
 MIN_SPACES_SEEN = 5
 
 
@@ -136,10 +137,10 @@ class Sheet:
         return float(sizes[int(len(sizes) * quantile)])
 
     def body_size(self, group: Group) -> float:
-        """Of running text. Where there is little, as on a slide, titles may outweigh it."""
+        """Of running text. Notes may outweigh it or, where there is little, titles."""
         if not len(group):
             return self.usual_size
-        return self.size(group, 0.5 if len(group) > FEW_WORDS else 0.25)
+        return self.size(group, BODY_QUANTILE if len(group) > FEW_WORDS else FEW_WORDS_QUANTILE)
 
     def share(self, flags: Array, group: Group) -> float:
         """Of a group's letters, in words that have a flag."""

@@ -1,0 +1,74 @@
+"""Footnotes: of a column, and of a table or a figure."""
+
+from collections.abc import Sequence
+
+from etv_beam.structure import marks
+from etv_beam.structure.boxes import Box, Rule
+from etv_beam.structure.paragraphs import Paragraph
+
+FINE_PRINT = 0.88
+"""Of the body's size."""
+# Shares of the page: its lower part, its very foot, and the length of a footnotes' rule.
+LOWER_PART, FOOT, MAX_RULE_LENGTH = 0.45, 0.17, 1 / 3
+# In word heights.
+MAX_BLANK_ABOVE = 1.5
+MAX_INDENT = 3
+
+
+def count_footnotes(
+    column: Sequence[Paragraph], body_size: float, rules: Sequence[Rule], page: Box
+) -> int:
+    """How many paragraphs at the foot of a column are: small type, from a marked one on."""
+    count = 0
+    for number, paragraph in enumerate(reversed(column), start=1):
+        if paragraph.size > paragraph.sheet.size_step * body_size or paragraph.is_formula:
+            break
+        is_small, is_marked = _is_small(paragraph, body_size), _is_marked(paragraph)
+        is_low = column[-1].box.bottom > page.bottom - LOWER_PART * page.height
+        if is_small + is_marked + is_low > 1 and _is_under_a_short_rule(paragraph, rules, page):
+            return number
+        if not is_small:
+            break
+        has_body = is_low and number < len(column)
+        if has_body and (is_marked or _is_fine_print(column, number, body_size, page)):
+            count = number
+    return count
+
+
+def is_a_note_on(box: Box, paragraph: Paragraph, body_size: float) -> bool:
+    """Whether it stands right under a table, a figure or another of their notes, and is marked."""
+    blank = (paragraph.box.top - box.bottom) / paragraph.sheet.height
+    is_marked = _is_marked(paragraph) or marks.is_list_marker(paragraph.first_word)
+    is_a_note = marks.NOTE.match(paragraph.text) or (is_marked and _is_small(paragraph, body_size))
+    return bool(is_a_note) and -1 < blank < MAX_BLANK_ABOVE
+
+
+def _is_small(paragraph: Paragraph, body_size: float) -> bool:
+    return bool(paragraph.size * paragraph.sheet.size_step**0.5 < body_size)
+
+
+def _is_marked(paragraph: Paragraph) -> bool:
+    return bool(marks.NOTE_MARK.match(paragraph.text) and marks.WORD.search(paragraph.text))
+
+
+def _is_fine_print(column: Sequence[Paragraph], number: int, body_size: float, page: Box) -> bool:
+    """Small prose right under the body's, at the very foot. Its mark may have been misread."""
+    above, own = column[-number - 1], column[-number]
+    return (
+        own.is_prose
+        and above.is_prose
+        and own.size < FINE_PRINT * min(above.size, body_size)
+        and own.box.top > page.bottom - LOWER_PART * page.height
+        and column[-1].box.bottom > page.bottom - FOOT * page.height
+        and not marks.CAPTION.match(own.text)
+    )
+
+
+def _is_under_a_short_rule(paragraph: Paragraph, rules: Sequence[Rule], page: Box) -> bool:
+    box, height = paragraph.box, paragraph.sheet.height
+    return any(
+        -height / 2 < box.top - rule.at < MAX_BLANK_ABOVE * height
+        and abs(rule.start - box.left) < MAX_INDENT * height
+        and rule.end - rule.start < MAX_RULE_LENGTH * page.width
+        for rule in rules
+    )
