@@ -15,6 +15,10 @@ WORKING_HEIGHT = 12
 MIN_RULE_CONTRAST, MIN_PICTURE_CONTRAST = 14, 24
 MAX_SHARE_IN_WORDS = 0.85
 """A line that lies further within words is an underline, or part of their letters."""
+LONGER = 3
+"""Times the least length, that makes an edge a rule even within words."""
+MIN_RULE_PIXELS = 4
+"""A thin line's two edges, blurred, are so thick at any size of type."""
 MIN_PICTURE_DETAIL = 0.015
 """The share of a picture's box that its edges cover."""
 RULE_RIM = np.array([-2, -2, 2, 2])
@@ -73,11 +77,11 @@ def _lines(steps: Pixels, in_words: Pixels, min_length: float, height: float) ->
     edges = (steps > MIN_RULE_CONTRAST).view(np.uint8)
     long = cv2.morphologyEx(edges, cv2.MORPH_OPEN, _kernel(min_length, 1))
     # Letters make short edges, which must not thicken a rule that they touch.
-    longer = cv2.morphologyEx(long & in_words, cv2.MORPH_OPEN, _kernel(3 * min_length, 1))
-    clear = cv2.dilate(long & ~in_words, _kernel(3 * min_length, 1))
+    longer = cv2.morphologyEx(long & in_words, cv2.MORPH_OPEN, _kernel(LONGER * min_length, 1))
+    clear = cv2.dilate(long & ~in_words, _kernel(LONGER * min_length, 1))
     long[in_words > cv2.max(longer, clear)] = 0
     _, found = components(cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(MAX_BREAK * height, 1)))
-    found = found[found[:, 3] - found[:, 1] <= max(MAX_THICKNESS * height, 4)]
+    found = found[found[:, 3] - found[:, 1] <= max(MAX_THICKNESS * height, MIN_RULE_PIXELS)]
     middles = ((found[:, 1] + found[:, 3]) // 2).astype(int)
     is_free = [
         in_words[y, int(left) : int(right)].mean() < MAX_SHARE_IN_WORDS

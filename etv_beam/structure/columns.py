@@ -162,11 +162,9 @@ def _has_a_paragraph(sheet: Sheet, rows: list[Group]) -> bool:
     count = 0
     for row, full in zip(rows, is_full.tolist(), strict=True):
         is_unbroken = full and sheet.run[row[0]] == sheet.run[row[-1]]
-        count = (
-            count + 1
-            if is_unbroken and (not count or marks.runs_on(sheet.texts[row[0]]))
-            else int(is_unbroken)
-        )
+        if not (is_unbroken and marks.runs_on(sheet.texts[row[0]])):
+            count = 0
+        count += is_unbroken
         if count >= MIN_PARAGRAPH_LINES:
             return True
     return False

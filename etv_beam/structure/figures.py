@@ -14,8 +14,11 @@ MAX_PAGE_SHARE = 0.8
 """A picture that covers more is the page's background, if there are words on it."""
 MAX_WORDS_SHARE = 0.2
 """Of a figure's area, that its words cover. With more it is a frame or a background."""
+FEW_WORDS_SHARE = MAX_WORDS_SHARE / 3
+"""So little may even be prose, such as a legend."""
 MAX_PROSE_SHARE = 0.5
 MIN_CHART_RULES = 7
+MIN_PICTURED_SHARE = 0.1
 MAX_PARTS = 200
 MAX_LABEL_WORDS, MAX_WORDS_RUNNING_ON = 5, 2
 MAX_LABEL_SIZE = 1.1
@@ -68,7 +71,9 @@ def _is_a_chart(sheet: Sheet, box: Box, artwork: Artwork) -> bool:
     """Bars, boxes and axes are many rules, or hold a picture. A frame round text is neither."""
     rules = artwork.rules.within(box.grown(sheet.height), 0)
     is_busy = len(rules.across) + len(rules.down) >= MIN_CHART_RULES and len(rules.down) > 2
-    return is_busy or any(box.shared(picture) > box.area / 10 for picture in artwork.pictures)
+    return is_busy or any(
+        box.shared(picture) > MIN_PICTURED_SHARE * box.area for picture in artwork.pictures
+    )
 
 
 def _is_pictorial(sheet: Sheet, words: Group, box: Box, page: Box) -> bool:
@@ -81,7 +86,7 @@ def _is_pictorial(sheet: Sheet, words: Group, box: Box, page: Box) -> bool:
         box.area < MAX_PAGE_SHARE * page.area
         and box.width < page.width - sheet.height
         and covered < MAX_WORDS_SHARE * box.area
-        and (in_prose.mean() < MAX_PROSE_SHARE or covered < MAX_WORDS_SHARE * box.area / 3)
+        and (in_prose.mean() < MAX_PROSE_SHARE or covered < FEW_WORDS_SHARE * box.area)
     )
 
 

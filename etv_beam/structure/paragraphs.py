@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 
 from etv_beam.imaging.arrays import Array
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
+from etv_beam.structure.formulas import are_formulas
 from etv_beam.structure.phrases import TextLine
 from etv_beam.structure.sheet import Group, Sheet
 
@@ -18,14 +20,11 @@ DEFAULT_PITCH = 1.4
 MAX_USUAL_PITCH = 2.2
 MIN_INDENT, MAX_INDENT = 0.7, 4
 MIN_LAST_LINE_SHORTFALL = 2
-MIN_FORMULA_INDENT = 1.5
 
 USUAL_PITCH_QUANTILE = 0.3
 BREAKING_RATIO = 1.3
 """A pitch that grows by so much ends a paragraph."""
 NEARLY_ALL = 0.8
-MAX_PLAIN_SHARE = 0.35
-"""Of a formula's characters, that are in ordinary words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +75,13 @@ class Paragraph:
 
 def break_up(sheet: Sheet, lines: list[TextLine], column: Box) -> Iterator[Paragraph]:
     usual = _usual_pitch(sheet, lines)
-    are_formulas: list[bool] = []
-    for is_symbolic, run in groupby(lines, lambda line: _is_symbolic(sheet, line, column)):
-        own = list(run)
-        are_formulas += [is_symbolic and any(_has_an_operator(sheet, at) for at in own)] * len(own)
-    for is_formula, places in groupby(range(len(lines)), are_formulas.__getitem__):
-        own = [lines[at] for at in places]
-        yield from (
-            [Paragraph(sheet, own, True)] if is_formula else _prose(sheet, own, column, usual)
-        )
+    flagged = zip(are_formulas(sheet, lines, column), lines, strict=True)
+    for is_formula, run in groupby(flagged, itemgetter(0)):
+        own = [line for _, line in run]
+        if is_formula:
+            yield Paragraph(sheet, own, is_formula=True)
+        else:
+            yield from _prose(sheet, own, column, usual)
 
 
 def _prose(sheet: Sheet, lines: list[TextLine], column: Box, usual: float) -> Iterator[Paragraph]:
@@ -103,14 +100,10 @@ def _prose(sheet: Sheet, lines: list[TextLine], column: Box, usual: float) -> It
 
 
 def _usual_pitch(sheet: Sheet, lines: list[TextLine]) -> float:
-    singles = [Paragraph(sheet, [line]) for line in lines]
-    pitches = [_pitch(*pair) for pair in pairwise(singles)]
+    pairs = list(pairwise(Paragraph(sheet, [line]) for line in lines))
+    pitches = [_pitch(*pair) for pair in pairs]
     # Between lines of prose, if there are any, as the parts of formulas lie closer.
-    in_prose = [
-        p
-        for p, pair in zip(pitches, pairwise(singles), strict=True)
-        if pair[0].is_prose and marks.runs_on(pair[1].text)
-    ]
+    in_prose = [_pitch(a, b) for a, b in pairs if a.is_prose and marks.runs_on(b.text)]
     if in_prose:
         return min(float(np.median(in_prose)), MAX_USUAL_PITCH)
     if len(pitches) < 2:
@@ -136,29 +129,31 @@ def _is_short(line: Paragraph, column: Box) -> bool:
 
 
 def _changes_type(above: Paragraph, below: Paragraph, column: Box) -> bool:
-    sheet = above.sheet
+    is_short, step = _is_short(above, column), above.sheet.size_step
     if above.is_code or below.is_code:
         is_numeral = above.text.isdecimal() or below.text.isdecimal()
-        is_in_sentence = (
-            not above.is_code and not _is_short(above, column) and not above.text.endswith(":")
-        )
+        is_in_sentence = not (above.is_code or is_short or above.text.endswith(":"))
         return above.is_code != below.is_code and not is_numeral and not is_in_sentence
     ratio = max(above.size, below.size) / min(above.size, below.size)
-    if not _is_short(above, column) and marks.runs_on(below.text):
-        return ratio > sheet.size_step**2
-    if ratio > sheet.size_step:
-        return True
+    if not is_short and marks.runs_on(below.text):
+        return ratio > step**2
+    return ratio > step or _changes_face(above, below, is_short)
+
+
+def _changes_face(above: Paragraph, below: Paragraph, is_short: bool) -> bool:
+    """As between a heading and its text, though both are of one size."""
+    sheet = above.sheet
     first, second = (sheet.share(sheet.is_bold, line.words) for line in (above, below))
     if max(first, second) > NEARLY_ALL and min(first, second) < 1 / 2:
-        return first < second or _is_short(above, column) or not second
+        return first < second or is_short or not second
+    is_distinct = above.is_all(sheet.is_distinct)
     if marks.SECTION_NUMBER.match(below.text) and above.text.endswith("."):
-        return below.text.isupper() or (
-            below.is_all(sheet.is_distinct) and not above.is_all(sheet.is_distinct)
-        )
+        return below.text.isupper() or (below.is_all(sheet.is_distinct) and not is_distinct)
+    if marks.runs_on(below.text):
+        return False
     if above.is_in_capitals and below.is_prose:
-        return not below.text.isupper() and not marks.runs_on(below.text)
-    stands_out = above.is_all(sheet.is_distinct) and not sheet.is_distinct[below.words[0]]
-    return stands_out and _is_short(above, column) and not marks.runs_on(below.text)
+        return not below.text.isupper()
+    return is_distinct and is_short and not sheet.is_distinct[below.words[0]]
 
 
 def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column: Box) -> bool:
@@ -179,41 +174,14 @@ def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column:
 
 
 def _is_indented(first: Paragraph, above: Paragraph, below: Paragraph) -> bool:
-    sheet = above.sheet
-    if above.is_code:
+    """Or, after a list's item, back at the margin."""
+    if above.is_code or marks.runs_on(below.text):
         return False
-    indent, excess = np.subtract(_ends(below), _ends(above)) / sheet.height
+    height = above.sheet.height
+    indent, excess = np.subtract(_ends(below), _ends(above)) / height
+    follows_short_line = excess > MIN_LAST_LINE_SHORTFALL
     if marks.is_list_marker(first.first_word):
-        has_ended = above is not first or excess > MIN_LAST_LINE_SHORTFALL
-        is_back = _ends(below)[0] - _ends(first)[0] < MIN_INDENT * sheet.height
-        return bool(
-            is_back
-            and has_ended
-            and not marks.runs_on(below.text)
-            and (indent < -MIN_INDENT or excess > MIN_LAST_LINE_SHORTFALL)
-        )
-    has_ended = excess > MIN_LAST_LINE_SHORTFALL or (
-        above.text.endswith(".") and above is not first
-    )
-    return bool(MIN_INDENT < indent < MAX_INDENT and has_ended and not marks.runs_on(below.text))
-
-
-def _is_symbolic(sheet: Sheet, line: TextLine, column: Box) -> bool:
-    """Set apart, and with hardly an ordinary word."""
-    texts = [sheet.texts[at] for at in line.words.tolist()]
-    is_numbered = marks.EQUATION_NUMBER.fullmatch(texts[-1])
-    if line.phrases[0].left - column.left < MIN_FORMULA_INDENT * sheet.height and not is_numbered:
-        return False
-    plain = sum(
-        len(text)
-        for text, at in zip(texts, line.words, strict=True)
-        if sheet.is_monospaced[at]
-        or (marks.PLAIN_WORD.fullmatch(text) and not sheet.is_mathematical[at])
-    )
-    return plain < MAX_PLAIN_SHARE * sum(map(len, texts))
-
-
-def _has_an_operator(sheet: Sheet, line: TextLine) -> bool:
-    is_in_maths = sheet.is_mathematical[line.words].sum() > 1
-    is_numbered = len(line.phrases) > 1 and marks.EQUATION_NUMBER.fullmatch(line.phrases[-1].text)
-    return bool(is_in_maths or is_numbered or marks.OPERATOR.search(line.text))
+        is_back = _ends(below)[0] - _ends(first)[0] < MIN_INDENT * height
+        return is_back and bool(follows_short_line or (above is not first and indent < -MIN_INDENT))
+    has_ended = follows_short_line or (above is not first and above.text.endswith("."))
+    return bool(has_ended and MIN_INDENT < indent < MAX_INDENT)

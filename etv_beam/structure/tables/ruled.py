@@ -31,7 +31,9 @@ MIN_SHARE_OF_ROWS = 0.45
 """Between a grid's first and last words, that have any."""
 MAX_SHARE_LOOSE = 0.5
 MAX_SHARE_STRUCK = 0.3
-MAX_WORDS_IN_CELL = 200
+MAX_FRAME_ROWS, MAX_WORDS_IN_CELL = 3, 200
+"""A few boxes full of prose are a page's layout."""
+MAX_INDENT_SHARE = 0.1
 MIN_SHARE_WITH_CELLS = 0.3
 MIN_SHARE_WITHIN = 0.9
 MIN_SHARE_RUNNING_ON = 0.25
@@ -43,7 +45,7 @@ REACH = 0.7
 MAX_END_OFFSET = 1.2
 MIN_WIDTH = 6
 MAX_STUB_WIDTH = 20
-MAX_RULE_PITCH = 1.6
+NEXT_ROW_REACH = 1.3
 
 
 def ruled_tables(sheet: Sheet, words: Group, artwork: Artwork) -> list[Table]:
@@ -88,7 +90,7 @@ def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None
         or len(is_paired) < MIN_SHARE_OF_ROWS * np.ptp(filled[0])
         or _dangles(rules, box, reach)
         or len(counts) < MIN_SHARE_FILLED * (len(xs) - 1) * (len(ys) - 1)
-        or (len(ys) <= 4 and counts.max() > MAX_WORDS_IN_CELL * (len(xs) - 1))
+        or (len(ys) - 1 <= MAX_FRAME_ROWS and counts.max() > MAX_WORDS_IN_CELL * (len(xs) - 1))
     ):
         return None
     lines = text_lines(sheet, inside, rules.down)
@@ -215,7 +217,9 @@ def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
         phrase.is_prose(sheet) and phrase.width > MAX_LABEL_SHARE * box.width
         for line in (lines[0], lines[-1])
         for phrase in line.phrases
-        if len(line.phrases) == 1 and len(lines) > 1 and phrase.left < box.left + box.width / 10
+        if len(line.phrases) == 1
+        and len(lines) > 1
+        and phrase.left < box.left + MAX_INDENT_SHARE * box.width
     ):
         return False
     if len(lines) > MAX_LINES_IN_CELL and _are_columns_of_prose(sheet, lines):
@@ -233,9 +237,9 @@ def _are_columns_of_prose(sheet: Sheet, lines: list[TextLine]) -> bool:
 
 def _goes_on(sheet: Sheet, words: Group, lines: list[TextLine], left: float, right: float) -> bool:
     """Whether a row lies just beyond the outer rules. Alignment then finds the whole table."""
-    reach = (1 + MAX_RULE_PITCH) * sheet.height
-    above = Box(left, lines[0].top - reach / 2, right, lines[0].top)
-    below = Box(left, lines[-1].bottom, right, lines[-1].bottom + reach / 2)
+    reach = NEXT_ROW_REACH * sheet.height
+    above = Box(left, lines[0].top - reach, right, lines[0].top)
+    below = Box(left, lines[-1].bottom, right, lines[-1].bottom + reach)
     return any(
         has_cells(sheet, line) and not any(phrase.is_prose(sheet) for phrase in line.phrases)
         for box in (above, below)
