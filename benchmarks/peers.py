@@ -44,15 +44,17 @@ def tesseract(lang: str = "eng") -> Peer:
 
     from etv_beam.recognition.languages import tessdata
 
-    api = PyTessBaseAPI(f"{tessdata()}/", lang)
+    api = PyTessBaseAPI(f"{tessdata()}/", lang, variables={"preserve_interword_spaces": "1"})
 
     def read(path: Path) -> Iterator[Word]:
         api.SetImageFile(str(path))
         api.Recognize()
-        for word in iterate_level(api.GetIterator(), RIL.WORD):
-            if not word.Empty(RIL.WORD) and (text := word.GetUTF8Text(RIL.WORD).strip()):
+        # Its Korean words are syllables, but its lines have the right spaces.
+        level = RIL.TEXTLINE if lang == "kor" else RIL.WORD
+        for part in iterate_level(api.GetIterator(), level):
+            if not part.Empty(level) and (text := part.GetUTF8Text(level).strip()):
                 yield Word(
-                    text, geometry.flatten(geometry.box_quads(*word.BoundingBox(RIL.WORD))), 1.0
+                    text, geometry.flatten(geometry.box_quads(*part.BoundingBox(level))), 1.0
                 )
 
     return read

@@ -24,6 +24,7 @@ class Ink(NamedTuple):
 
     matrix: Array
     """From the page to this frame."""
+    angle: float
     height: float
     """Of a usual word."""
     paper: Pixels
@@ -59,7 +60,7 @@ def find_ink(pixels: Pixels, words: Quads, angle: float) -> Ink:
 
     paper = _filtered(shades, cv2.MORPH_CLOSE, STROKE * height, STROKE * height)
     darkness = cv2.subtract(paper, shades)
-    ink = Ink(matrix, height, paper, darkness, 0.0, np.empty(0), np.empty(0))
+    ink = Ink(matrix, angle, height, paper, darkness, 0.0, np.empty(0), np.empty(0))
     some = ink.bounds(words[:: len(words) // 40 + 1])
     contrast = float(np.median([darkness[window(bounds)].max(initial=0) for bounds in some]))
     is_ink = (darkness > MIN_DARKNESS * contrast).view(np.uint8)

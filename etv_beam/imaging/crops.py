@@ -54,7 +54,9 @@ class Crop(NamedTuple):
         width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
         least = SQUEEZE if self.is_print and height > SHARP_HEIGHT else 1.0
         stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** WIDENING, least), MAX_WIDENING)
-        return dark_on_light(self.cut(CONTEXT_HEIGHT, self.context_ends, CONTEXT_SIDES, stretch))
+        return dark_on_light(
+            self.cut(CONTEXT_HEIGHT, self.context_ends, CONTEXT_SIDES, stretch), self.is_print
+        )
 
     @property
     def context_ends(self) -> float:
@@ -79,10 +81,12 @@ class Crop(NamedTuple):
         return self._replace(quad=np.concatenate([top, bottom[::-1]]))
 
 
-def dark_on_light(strip: Pixels) -> Pixels:
+def dark_on_light(strip: Pixels, is_print: bool) -> Pixels:
     """Grey, at full contrast."""
     shades = grey(strip)
-    if border_shade(shades) < shades.mean():
+    # On paper the edges of a strip may be mostly the lines above and below.
+    background = np.median(shades[::2, ::2]) if is_print else border_shade(shades)
+    if background < shades.mean():
         shades = 255 - shades
     return cv2.normalize(shades, np.empty(0), 0, 255, cv2.NORM_MINMAX)
 

@@ -34,6 +34,7 @@ MIN_STACK, MIN_ROW_GAP = 1.6, 0.25
 CLEARANCE = 0.35
 # Shares of the usual word's darkness.
 MIN_LONE_DARKNESS, MAX_UNEVENNESS, FAINT = 0.5, 0.3, 0.3
+MIN_INKED_SHARE, MIN_FITTED_HEIGHT = 0.4, 0.7
 MAX_CLUTTER = 0.25
 """Other ink around a lone mark, as a share of its own."""
 
@@ -134,16 +135,29 @@ def _outline(boxes: Boxes, reaches: Quads) -> Quads:
 
 
 def _line(ink: Ink, quad: Quads, boxes: Boxes, reaches: Quads, blots: Quads) -> TextLine:
-    """Lengthened over the letters that its ends cut."""
+    """Fitted to its letters: as long as they are, and no higher or more tilted than they need."""
     angle, height = float(geometry.angles(quad)), float(geometry.heights(quad))
-    level, own = geometry.rotate(quad, -angle), geometry.rotate(blots, -angle)
-    is_letter = np.ptp(own[..., 1], axis=1) < MAX_BLOT * height
-    if is_letter.any():
-        ends = own[is_letter, :, 0]
-        level[::3, 0] = min(level[0, 0], ends.min() - MARGIN * height)
-        level[1:3, 0] = max(level[1, 0], ends.max() + MARGIN * height)
     is_faint = ink.darkness[window(ink.bounds(quad))].max(initial=0) < FAINT * ink.contrast
-    return TextLine(geometry.rotate(level, angle), boxes, reaches, blots[is_letter], bool(is_faint))
+    blots = blots[np.ptp(geometry.rotate(blots, -angle)[..., 1], axis=1) < MAX_BLOT * height]
+    if len(blots):
+        off_page = geometry.tilt(angle - ink.angle)
+        tries = [angle, angle - off_page] if abs(off_page) < MAX_SLANT else [angle]
+        inked = min(
+            (geometry.enclose(blots, a) for a in tries), key=lambda q: float(geometry.heights(q))
+        )
+        angle = float(geometry.angles(inked))
+        level, own = (
+            geometry.rotate(geometry.enclose(quad, angle), -angle),
+            geometry.rotate(inked, -angle),
+        )
+        (left, top), (right, bottom) = own[0] - MARGIN * height, own[2] + MARGIN * height
+        # Light letters on a dark ground leave no blots, and small letters alone are too low.
+        is_whole = geometry.widths(blots).sum() > MIN_INKED_SHARE * geometry.widths(quad)
+        if not (is_whole and MIN_FITTED_HEIGHT * height < bottom - top < height):
+            top, bottom = level[0, 1], level[2, 1]
+        box = geometry.box_quads(min(left, level[0, 0]), top, max(right, level[2, 0]), bottom)
+        quad = geometry.rotate(box, angle)
+    return TextLine(quad, boxes, reaches, blots, bool(is_faint))
 
 
 def _homes(ink: Ink, quads: Quads) -> Array:

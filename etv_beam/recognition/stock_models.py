@@ -32,7 +32,7 @@ class StockModels:
         return [words for mode, alike in groups for words in self._read([*alike], mode)]
 
     def _read(self, crops: list[Crop], mode: int) -> list[list[Reading]]:
-        strips = [dark_on_light(crop.cut(*CUTS[mode])) for crop in crops]
+        strips = [dark_on_light(crop.cut(*CUTS[mode]), crop.is_print) for crop in crops]
         results = self.tesseract.read(strips, Model(languages.tessdata(), self.lang, mode))
         # The search for a baseline can fail, and then gives nonsense or nothing.
         doubtful = [at for at, words in enumerate(results) if mean_confidence(words) < DOUBTFUL]

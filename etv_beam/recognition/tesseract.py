@@ -17,6 +17,7 @@ from etv_beam.recognition.recognizer import Reading
 from etv_beam.runtime import deadlines
 from etv_beam.runtime.errors import SetupError
 from etv_beam.runtime.pools import shared_pool
+from etv_beam.text.direction import is_unspaced
 from etv_beam.weights import TRAINEDDATA_FILE
 
 # Page segmentation modes. The first finds the baseline itself, which needs clean print.
@@ -24,6 +25,7 @@ ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
 VARIABLES = {"invert_threshold": "0", "tessedit_do_invert": "0", "debug_file": os.devnull}
+VARIABLES["preserve_interword_spaces"] = "1"
 
 
 class Model(NamedTuple):
@@ -54,7 +56,7 @@ class Tesserocr:
                 )
                 # Unlike the call below, this one lets other threads run.
                 api.Recognize()
-                results += _parse(api.GetTSVText(0), 1)
+                results += _parse(api.GetTSVText(0), [api.GetUTF8Text()])
         return results
 
 
@@ -68,7 +70,7 @@ class Pytesseract:
             raise SetupError("no tesseract command: `sudo apt-get install tesseract-ocr`")
 
     def read(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]:
-        import pytesseract
+        from pytesseract.pytesseract import run_tesseract
 
         # Beam supplies the parallelism. The command's OpenMP threads would only spin against it.
         os.environ.setdefault("OMP_THREAD_LIMIT", "1")
@@ -76,19 +78,21 @@ class Pytesseract:
         join = " ".join if os.name == "nt" else shlex.join
         options = ["--tessdata-dir", model.folder, "--psm", model.mode, "--oem", LSTM_ENGINE]
         options += [part for name, value in VARIABLES.items() for part in ("-c", f"{name}={value}")]
+        options += ["-c", "tessedit_create_tsv=1"]
         first, *others = map(Image.fromarray, strips)
         seconds = deadlines.remaining()
         with tempfile.TemporaryDirectory() as folder:
-            file = os.path.join(folder, "strips.tif")
+            file = Path(folder, "strips.tif")
             first.save(file, save_all=True, append_images=others)
+            timeout = max(seconds, 0.01) if math.isfinite(seconds) else 0
             try:
-                timeout = max(seconds, 0.01) if math.isfinite(seconds) else 0
-                table = pytesseract.image_to_data(
-                    file, model.lang, join(map(str, options)), timeout=timeout
+                run_tesseract(
+                    str(file), str(file), "txt", model.lang, join(map(str, options)), 0, timeout
                 )
             finally:
                 deadlines.check()
-        return _parse(table, len(strips))
+            table, text = (Path(f"{file}.{kind}").read_text("utf-8") for kind in ("tsv", "txt"))
+        return _parse(table, (text.split("\f") + [""] * len(strips))[: len(strips)])
 
 
 def _load_api(folder: Path, lang: str) -> Any:
@@ -104,11 +108,27 @@ def _load_api(folder: Path, lang: str) -> Any:
         raise SetupError(f"Tesseract cannot load {lang} from {folder}") from error
 
 
-def _parse(table: str, pages: int) -> list[list[Reading]]:
-    readings: list[list[Reading]] = [[] for _ in range(pages)]
+def _parse(table: str, texts: Sequence[str]) -> list[list[Reading]]:
+    readings: list[list[Reading]] = [[] for _ in texts]
     for row in table.split("\n"):
         match row.split("\t"):
             case ["5", page, *_, confidence, text] if text.strip():
                 share = min(max(float(confidence) / 100, 0.0), 1.0)
                 readings[int(page) - 1].append(Reading(text.strip(), share))
-    return readings
+    return [_spaced_as(*page) for page in zip(texts, readings, strict=True)]
+
+
+def _spaced_as(text: str, readings: list[Reading]) -> list[Reading]:
+    """The table parts Korean and Thai at each syllable. The text has the page's own spaces."""
+    words: list[Reading] = []
+    for reading in readings:
+        before, _, text = text.partition(reading.text)
+        if (
+            words
+            and not before
+            and not (is_unspaced(words[-1].text[-1]) or is_unspaced(reading.text[0]))
+        ):
+            last = words.pop()
+            reading = Reading(last.text + reading.text, min(last.confidence, reading.confidence))
+        words.append(reading)
+    return words

@@ -31,9 +31,7 @@ def join(texts: Iterable[str]) -> str:
     """With spaces, except between Chinese or Japanese characters."""
     line = ""
     for text in filter(None, texts):
-        line += (
-            text if not line or (_is_unspaced(line[-1]) and _is_unspaced(text[0])) else f" {text}"
-        )
+        line += text if not line or (is_unspaced(line[-1]) and is_unspaced(text[0])) else f" {text}"
     return line
 
 
@@ -58,5 +56,5 @@ def _strength(text: str) -> int:
     return 0
 
 
-def _is_unspaced(character: str) -> bool:
+def is_unspaced(character: str) -> bool:
     return bool(UNSPACED.match(character))

@@ -90,9 +90,8 @@ def _jittered(rng: Generator, snippet: Snippet) -> Pixels:
     slips = rng.normal((-0.03, -0.01, 0.03, 0.01), 0.07) * height
     if snippet.is_print:  # a line's ends are set by its ink, and cut no letter
         slips[::2] = np.abs(slips[::2]) * (-1, 1) / 2
-    if snippet.is_print and rng.random() < (
-        0.65 if " " in snippet.text else 0.3
-    ):  # the box of a long line is as high as its words' boxes together
+    # The box of a long line is as high as its words' boxes together.
+    if snippet.is_print and rng.random() < (0.5 if " " in snippet.text else 0.3):
         slips += rng.uniform(0, 0.14, 4) * (0, -height, 0, height)
     left, top, right, bottom = np.add((left, top, right, bottom), slips)
     tilt = rng.normal(0, min(0.04, 0.12 * height / max(right - left, 1)))
@@ -102,7 +101,7 @@ def _jittered(rng: Generator, snippet: Snippet) -> Pixels:
         quad = geometry.enclose(quad, rng.normal(0, 0.13))
     crop = Crop(snippet.pixels, quad, snippet.is_print).with_context()
     shear, width = rng.normal(0, 0.04 if snippet.is_print else 0.1), crop.shape[1]
-    stretch = log_uniform(rng, 0.8, 1.1)
+    stretch = log_uniform(rng, 0.85, 1.12)
     matrix = np.array([[stretch, shear, -shear * CONTEXT_HEIGHT / 2], [0, 1, 0]])
     return cv2.warpAffine(
         crop,

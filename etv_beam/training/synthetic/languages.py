@@ -21,11 +21,12 @@ from etv_beam.text.scripts import (
 )
 from etv_beam.training.synthetic.lettering import pick, punctuate
 
-SHARES = {LATIN: 45, CYRILLIC: 23, GREEK: 11, HAN: 3, KANA: 1.5, HANGUL: 1.2, "Arabic": 1.5}
+SHARES = {LATIN: 60, CYRILLIC: 24, GREEK: 11, HAN: 3, KANA: 1.5, HANGUL: 1.2, "Arabic": 1.5}
 SHARES |= {"Hebrew": 1.5, "Devanagari": 1, "Thai": 1}
 OTHER_SHARE = 0.4
 """A script that is only to be named needs few samples."""
 LONGEST_FOREIGN_WORD = 7
+TRIES = 3
 CASES: tuple[Callable[[str], str], ...] = (*[str] * 8, str.upper, str.capitalize)
 QUOTES = ("«{}»", "„{}“", "„{}”", "“{}”", "« {}", "{} »", "{} —", "– {}", "¿{}", "¡{}", "{}!")
 
@@ -65,12 +66,13 @@ class _Text:
             bare = ("".join(c for c in w if script_of(c) not in (None, LATIN)) for w in self._words)
             self._words = list(filter(None, bare))
         self._letters = sorted({c.lower() for c in sample if script_of(c) == self.script})
-        self.novelty = 1 + int(20 * sum(not c.isascii() for c in sample) / len(sample))
+        self.novelty = 1 + round((20 * _rare_share([sample])) ** 2)
         """Languages with more accents come up more often."""
 
     def phrase(self, rng: Generator, count: int) -> list[str]:
-        start = rng.integers(len(self._words))
-        words = self._words[start : start + count]
+        # Of a few phrases, the one with the most that English lacks.
+        starts = rng.integers(len(self._words), size=TRIES if self.script == LATIN else 1)
+        words = max((self._words[at : at + count] for at in starts), key=_rare_share)
         if self.script not in OWN_SCRIPTS:
             return [word[: rng.integers(2, LONGEST_FOREIGN_WORD + 1)] for word in words]
         case = pick(rng, CASES)
@@ -79,10 +81,16 @@ class _Text:
     def _varied(self, rng: Generator, word: str) -> str:
         """Rare letters and marks, so that the model reads what it sees and not what is usual."""
         kind = rng.random()
-        if kind < 0.15 and word.isalpha():
+        word = word.replace("'", pick(rng, "'’’"))
+        if kind < 0.2 and word.isalpha():
             at = rng.integers(len(word))
-            letter = pick(rng, self._letters)
+            letter = max(pick(rng, self._letters), pick(rng, self._letters))
             return word[:at] + (letter.upper() if word[at].isupper() else letter) + word[at + 1 :]
         if kind > 0.95:
             return pick(rng, QUOTES).format(word)
         return punctuate(rng, word) if word.isalpha() else word
+
+
+def _rare_share(words: list[str]) -> float:
+    text = " ".join(words)
+    return sum(not c.isascii() or c == "'" for c in text) / len(text)

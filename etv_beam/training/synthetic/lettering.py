@@ -129,7 +129,7 @@ class Lettering:
             if covered.issuperset(letters) and (not only_plain or PLAIN_FONTS.match(path.name)):
                 family = re.split("[-_ ]", path.stem)[0].lower()
                 # Each of these stands in for one of the few fonts that most documents use.
-                is_common = family.startswith(("liberation", "nimbus", "texgyre"))
+                is_common = family.startswith(("liberation", "nimbus", "texgyre", "free", "dejavu"))
                 families[family if is_common else family[:7]].append(path)
         return list(families.values())
 

@@ -47,7 +47,7 @@ def sign_words(rng: Generator, lettering: Lettering, languages: Languages | None
 def _phrase(
     rng: Generator, lettering: Lettering, languages: Languages | None, count: int
 ) -> list[str]:
-    if languages and rng.random() < 0.66:
+    if languages and rng.random() < 0.72:
         return languages.phrase(rng, count)
     text, kind = " ".join(lettering.phrase(rng, count)), rng.random()
     text = _typeset(text) if rng.random() < 0.5 else text
