@@ -13,6 +13,8 @@ WORKING_HEIGHT = 20
 """Pixels that a usual word is high, at most, while its blots are found."""
 MIN_DARKNESS = 0.36
 """Of ink, as a share of the usual word's. Print from the back of a sheet is fainter."""
+DARK_WORDS = 0.75
+"""The quantile that counts as usual, as many boxes may hold such print."""
 # In word heights.
 STROKE = 0.7
 RULE_ACROSS, RULE_DOWN = 2.5, 1.7
@@ -46,6 +48,15 @@ class Ink(NamedTuple):
         """On the page."""
         return geometry.transform(geometry.box_quads(*bounds.T), np.linalg.inv(self.matrix))
 
+    def homes(self, quads: Quads) -> Array:
+        """For each blot, the number of the page's quad that holds its centre, from 1, or else 0."""
+        painted = np.zeros(self.labels.shape, np.int32)
+        corners = (geometry.transform(quads, self.matrix) - 0.5).round().astype(np.int32)
+        for number, quad in enumerate(corners, start=1):
+            cv2.fillConvexPoly(painted, quad, number)
+        columns, rows = ((self.blots[:, :2] + self.blots[:, 2:] - 1) // 2).astype(int).T
+        return np.asarray(painted[rows, columns])
+
 
 def find_ink(pixels: Pixels, words: Quads, angle: float) -> Ink:
     """Dark on light. The words that are known give the size and the darkness to look for."""
@@ -62,7 +73,9 @@ def find_ink(pixels: Pixels, words: Quads, angle: float) -> Ink:
     darkness = cv2.subtract(paper, shades)
     ink = Ink(matrix, angle, height, paper, darkness, 0.0, np.empty(0), np.empty(0))
     some = ink.bounds(words[:: len(words) // 40 + 1])
-    contrast = float(np.median([darkness[window(bounds)].max(initial=0) for bounds in some]))
+    contrast = float(
+        np.quantile([darkness[window(bounds)].max(initial=0) for bounds in some], DARK_WORDS)
+    )
     is_ink = (darkness > MIN_DARKNESS * contrast).view(np.uint8)
     # A rule's faint rim goes with it.
     rules = _filtered(is_ink, cv2.MORPH_OPEN, RULE_ACROSS * height, 1)

@@ -48,14 +48,14 @@ class Crop(NamedTuple):
             strip = geometry.warp(self.page, matrix, shape, fill=float(np.median(strip)))
         return strip
 
-    def with_context(self) -> Pixels:
+    def with_context(self, widening: float = 1.0, sides: float = CONTEXT_SIDES) -> Pixels:
         """For our own Tesseract model, which is trained to see some of what surrounds its text."""
         # A word seen from the side is widened, so that its letters stay apart.
         width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
         least = SQUEEZE if self.is_print and height > SHARP_HEIGHT else 1.0
         stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** WIDENING, least), MAX_WIDENING)
         return dark_on_light(
-            self.cut(CONTEXT_HEIGHT, self.context_ends, CONTEXT_SIDES, stretch), self.is_print
+            self.cut(CONTEXT_HEIGHT, self.context_ends, sides, stretch * widening), self.is_print
         )
 
     @property

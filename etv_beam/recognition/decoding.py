@@ -1,17 +1,26 @@
 """From the network's chances to words, each with its place and how likely it is to be right."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from etv_beam.imaging.arrays import Array
 from etv_beam.imaging.crops import Span
 from etv_beam.recognition.recognizer import Reading
-from etv_beam.text.alphabet import BLANK, CLASSES
+from etv_beam.text.alphabet import BLANK, CLASSES, is_stand_in
 
 SPACE = CLASSES.index(" ")
 _LETTERS = np.array([letter or " " for letter in CLASSES])
+_IS_RARE = np.array([not letter.isascii() for letter in CLASSES])
+SURE = 0.9
+UNSEEN_PRIOR = 0.1
+
+
+def page_prior(lines: Sequence[Array]) -> Array:
+    """A factor for each class. An accent or a sign that is plain nowhere on a page is likely a speck."""
+    is_seen = np.max([chances.max(axis=0) for chances in lines], axis=0) > SURE
+    return np.where(_IS_RARE & ~is_seen, UNSEEN_PRIOR, 1).astype(np.float32)
 
 
 def decode(chances: Array, along: Callable[[Span], Span] = lambda span: span) -> list[Reading]:
@@ -20,6 +29,7 @@ def decode(chances: Array, along: Callable[[Span], Span] = lambda span: span) ->
     Its confidence is the chance that each of its letters and the spaces beside it are there, and
     that nothing else is: so a sign that was nearly seen counts against it.
     """
+    chances = chances / chances.sum(axis=1, keepdims=True)
     best = chances.argmax(axis=1)
     is_start = (best != BLANK) & (np.diff(best, prepend=BLANK) != 0)
     starts = np.flatnonzero(is_start)
@@ -45,6 +55,8 @@ def decode(chances: Array, along: Callable[[Span], Span] = lambda span: span) ->
             present[[*range(first, stop), *spaces]].sum() + nothing_else[first - 1 : stop + 1].sum()
         )
         span = (starts[[first - 1, stop - 2]] + 0.5) / len(best)
+        # How many characters of another script there are does not matter.
+        chance /= len(word[0]) if is_stand_in(word[0]) else 1
         readings.append(Reading(word[0], float(np.exp(chance)), along((span[0], span[1]))))
     return readings
 

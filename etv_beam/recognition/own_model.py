@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from etv_beam.imaging.arrays import Array
 from etv_beam.imaging.crops import Crop
 from etv_beam.recognition import languages
 from etv_beam.recognition.calibration import calibrated
-from etv_beam.recognition.decoding import decode
+from etv_beam.recognition.decoding import decode, page_prior
 from etv_beam.recognition.lstm import Network
 from etv_beam.recognition.recognizer import Reading, mean_confidence
+from etv_beam.recognition.second_opinions import vote
 from etv_beam.recognition.stock_models import StockModels
 from etv_beam.recognition.tesseract import RAW_LINE, BackEnd, Model
 from etv_beam.runtime.pools import shared_pool
@@ -22,8 +24,15 @@ from etv_beam.weights import RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE
 
 LINES_AT_ONCE = 400
 """Bounds the memory of a page with very many."""
-DOUBTFUL = 0.7
-MIN_SCRIPT_EVIDENCE = 0.6
+DOUBTFUL = 0.8
+OTHER_LOOKS = [(1.2, 0.2), (0.95, 0.34)]
+"""A doubtful line is also read at these widenings, with these margins above and below."""
+SLACK = 0.2
+FOR_DICTIONARY = {True: 0.5, False: 0.7}
+MIN_ANSWER = {True: 0.7, False: 0.5}
+ANSWER_WEIGHT = 0.5
+MIN_SCRIPT_CONFIDENCE, MIN_SCRIPT_WORDS, MIN_SCRIPT_SHARE = 0.7, 2, 0.2
+"""What shows that a page has a script, and not a signature or a smudge."""
 MIN_STOCK_CONFIDENCE = 0.5
 SAMPLES = 3
 """Of lines, to choose among the models of one script."""
@@ -61,36 +70,64 @@ class OwnModel:
     def _in_litert(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         with shared_pool(Network, str(self.litert)).borrow() as network:
             chances = network([crop.with_context() for crop in crops])
-        results = [
-            decode(line, partial(crop.along, ends=crop.context_ends))
-            for crop, line in zip(crops, chances, strict=True)
+            prior = page_prior(chances)
+
+            def words(crop: Crop, line: Array) -> list[Reading]:
+                return decode(line * prior, partial(crop.along, ends=crop.context_ends))
+
+            results = [*map(words, crops, chances)]
+            doubtful = [at for at, line in enumerate(results) if _is_doubtful(line)]
+            strips = [crops[at].with_context(*look) for at in doubtful for look in OTHER_LOOKS]
+            looks = iter(network(strips) if strips else ())
+        for at in doubtful:
+            results[at] = vote(
+                [results[at], *(words(crops[at], next(looks)) for _ in OTHER_LOOKS)],
+                -crops[at].along((0, 1), SLACK)[0],
+            )
+        self._ask_the_dictionary(crops, results)
+        return [
+            [word._replace(confidence=calibrated(word.confidence, crop.is_print)) for word in line]
+            for crop, line in zip(crops, results, strict=True)
         ]
-        doubtful = [
+
+    def _ask_the_dictionary(self, crops: Sequence[Crop], results: list[list[Reading]]) -> None:
+        """Tesseract's, about the doubtful words that may be English."""
+        asked = [
             (line, at, crops[line].part(word.span) if len(words) > 1 else crops[line])
             for line, words in enumerate(results)
             for at, word in enumerate(words)
-            if word.confidence < DOUBTFUL and _may_be_english(word.text) and word.span
+            if word.confidence < FOR_DICTIONARY[crops[line].is_print]
+            and word.span
+            and _may_be_english(word.text)
         ]
-        opinions = self._in_tesseract([crop for *_, crop in doubtful])
-        for (line, at, crop), opinion in zip(doubtful, opinions, strict=True):
-            results[line][at] = _with_opinion(results[line][at], opinion, crop.is_print)
-        return [
-            [word._replace(confidence=calibrated(word.confidence, crop.is_print)) for word in words]
-            for crop, words in zip(crops, results, strict=True)
-        ]
+        answers = self._in_tesseract([crop for *_, crop in asked])
+        for (line, at, crop), answer in zip(asked, answers, strict=True):
+            word = results[line][at]
+            if len(answer) == 1 and answer[0].confidence > MIN_ANSWER[crop.is_print]:
+                confidence = max(word.confidence, answer[0].confidence * ANSWER_WEIGHT)
+                results[line][at] = word._replace(text=answer[0].text, confidence=confidence)
 
     def _with_other_scripts(
         self, crops: Sequence[Crop], results: list[list[Reading]]
     ) -> list[list[Reading]]:
         evidence = [_other_scripts(line) for line in results]
         page = sum(evidence, Counter[str]())
+        sure = without_borrowed(
+            _other_scripts(
+                [w for line in results for w in line if w.confidence > MIN_SCRIPT_CONFIDENCE]
+            ),
+            page,
+        )
         lines_of: dict[str, list[int]] = {}
         for at, own in enumerate(evidence):
-            if own.total() >= MIN_SCRIPT_EVIDENCE:
+            if own:
                 [(script, _)] = without_borrowed(own, page).most_common(1)
                 lines_of.setdefault(script, []).append(at)
         for script, lines in lines_of.items():
-            if models := languages.installed(STOCK_MODELS[script]):
+            is_plain = sure[script] >= min(
+                MIN_SCRIPT_WORDS, MIN_SCRIPT_SHARE * sum(map(len, results))
+            )
+            if is_plain and (models := languages.installed(STOCK_MODELS[script])):
                 longest = sorted(lines, key=lambda at: -evidence[at].total())[:SAMPLES]
                 lang = self._best_of(models, [crops[at] for at in longest])
                 for at in lines:
@@ -114,10 +151,8 @@ def _may_be_english(text: str) -> bool:
     return text.isascii() and sum(map(str.isalpha, text)) > max(len(text) / 2, 2)
 
 
-def _with_opinion(word: Reading, opinion: list[Reading], on_paper: bool) -> Reading:
-    if len(opinion) == 1 and opinion[0].confidence > word.confidence:
-        return word._replace(text=opinion[0].text)
-    return word
+def _is_doubtful(line: list[Reading]) -> bool:
+    return any(word.confidence < DOUBTFUL and not is_stand_in(word.text) for word in line)
 
 
 def _finished(reading: Reading, text: str) -> Reading:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -17,12 +18,13 @@ from etv_beam.recognition.recognizer import Reading
 from etv_beam.runtime import deadlines
 from etv_beam.runtime.errors import SetupError
 from etv_beam.runtime.pools import shared_pool
-from etv_beam.text.direction import is_unspaced
 from etv_beam.weights import TRAINEDDATA_FILE
 
 # Page segmentation modes. The first finds the baseline itself, which needs clean print.
 ONE_LINE, RAW_LINE = 7, 13
 LSTM_ENGINE = 1
+SYLLABLES = re.compile("[\u0e00-\u0e7f\uac00-\ud7a3]")
+"""Thai and Korean."""
 # Strips are dark on light already, so Tesseract's second, inverted try is wasted.
 VARIABLES = {"invert_threshold": "0", "tessedit_do_invert": "0", "debug_file": os.devnull}
 VARIABLES["preserve_interword_spaces"] = "1"
@@ -123,11 +125,7 @@ def _spaced_as(text: str, readings: list[Reading]) -> list[Reading]:
     words: list[Reading] = []
     for reading in readings:
         before, _, text = text.partition(reading.text)
-        if (
-            words
-            and not before
-            and not (is_unspaced(words[-1].text[-1]) or is_unspaced(reading.text[0]))
-        ):
+        if words and not before and SYLLABLES.search(words[-1].text[-1] + reading.text[0]):
             last = words.pop()
             reading = Reading(last.text + reading.text, min(last.confidence, reading.confidence))
         words.append(reading)

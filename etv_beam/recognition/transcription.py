@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
@@ -19,7 +21,8 @@ MIN_CONFIDENCE = 0.3
 """In a scene, a less sure reading is mostly wrong, and the word's text stays empty."""
 MIN_LINE_CONFIDENCE = 0.1
 """A less sure line on paper is a stamp, a logo or handwriting."""
-MIN_FAINT_CONFIDENCE = 0.7
+MIN_FAINT_CONFIDENCE = 0.6
+PLAIN_CONFIDENCE, PLAIN_LETTERS = 0.9, 5
 MIN_UNBOXED_CONFIDENCE, MIN_LONE_CONFIDENCE = 0.4, 0.8
 """Of a word that the detector did not find: in a line of its words, and alone."""
 SPECKS = ".,'`\u2018\u2019·_|°"
@@ -45,8 +48,15 @@ def transcribe(
         return Transcript([_word(Placed(UNREAD, *box)) for box in zip(*boxes[:2], strict=True)])
     by_line = on_paper or _is_prose(boxes)
     known = geometry.unflatten(word.quad for word in layer)
-    lines = find_lines(pixels, boxes, known) if by_line else lone_words(boxes)
+    lines = find_lines(pixels, boxes, known, on_paper) if by_line else lone_words(boxes)
     lines, results = read_upright(pixels, lines, by_line, recognizer)
+    # Light grey print reads well. What shows through from the back reads well only by chance.
+    faint = [at for at, line in enumerate(lines) if line.is_faint]
+    if faint and np.mean([mean_confidence(results[at]) for at in faint]) < MIN_FAINT_CONFIDENCE:
+        results = [
+            words if not line.is_faint or _is_plain(words) else []
+            for line, words in zip(lines, results, strict=True)
+        ]
     believe = _on_paper if by_line else _in_scene
     placed = [word for pair in zip(results, lines, strict=True) for word in believe(*pair)]
     scripts = unread_scripts([word.reading for word in placed], len(layer), by_line, recognizer)
@@ -59,6 +69,11 @@ def _is_prose(boxes: Boxes) -> bool:
     return in_prose > max(len(boxes.scores) / 2, 2 * PROSE_RUN)
 
 
+def _is_plain(readings: Sequence[Reading]) -> bool:
+    letters = sum(len(reading.text) for reading in readings)
+    return letters >= PLAIN_LETTERS and mean_confidence(readings) >= PLAIN_CONFIDENCE
+
+
 def _in_scene(readings: Sequence[Reading], line: TextLine) -> Iterator[Placed]:
     """A lone word, without the marks that its surroundings gave."""
     parts = [r for r in readings if any(map(str.isalnum, r.text)) or is_stand_in(r.text)]
@@ -69,9 +84,8 @@ def _in_scene(readings: Sequence[Reading], line: TextLine) -> Iterator[Placed]:
 
 
 def _on_paper(readings: Sequence[Reading], line: TextLine) -> Iterator[Placed]:
-    least = MIN_FAINT_CONFIDENCE if line.is_faint else MIN_LINE_CONFIDENCE
     is_lone = not line.boxes.scores.any()
-    for word in place(readings if mean_confidence(readings) >= least else [], line):
+    for word in place(readings if mean_confidence(readings) >= MIN_LINE_CONFIDENCE else [], line):
         if word.score or _is_text(word.reading, is_lone):
             yield word
 

@@ -59,7 +59,7 @@ def _other_ways(line: TextLine, upright: float, confidence: float) -> tuple[int,
     if geometry.heights(line.quad) > SIDEWAYS_TALLNESS * geometry.widths(line.quad):
         return 1, 3
     is_across = np.cos(geometry.angles(line.quad) - upright) < MIN_COSINE
-    return (2,) if is_across or not confidence else ()
+    return (2, 1) if is_across else (2,) * (not confidence)
 
 
 def _is_better(turned: float, as_is: float) -> bool:

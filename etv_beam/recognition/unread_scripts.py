@@ -14,7 +14,7 @@ FEW_WORDS, FEW_SHARE = 12, 0.1
 MIN_WORDS_IN_SCENE = 3
 
 
-class MissingScriptError(Exception):
+class UnreadScriptError(Exception):
     """The page's fault and not the job's, as other pages may need no such model."""
 
 
@@ -32,8 +32,14 @@ def unread_scripts(
     is_auto = getattr(recognizer, "lang", None) == languages.AUTO
     for script, count in counts.most_common(1):
         is_many = count > min(read, max(FEW_WORDS, FEW_SHARE * read))
-        is_missing = not languages.installed(STOCK_MODELS[script])
-        if is_auto and is_many and is_missing and (on_paper or count >= MIN_WORDS_IN_SCENE):
-            advice = languages.how_to_install(STOCK_MODELS[script][:1])
-            raise MissingScriptError(f"the page is in the {script} script. {advice}")
+        if is_auto and is_many and (on_paper or count >= MIN_WORDS_IN_SCENE):
+            models = STOCK_MODELS[script]
+            if not languages.installed(models):
+                advice = languages.how_to_install(models[:1])
+                raise UnreadScriptError(f"the page is in the {script} script. {advice}")
+            if on_paper and count > read:
+                raise UnreadScriptError(
+                    f"the page looks like the {script} script, but Tesseract's model for that"
+                    " cannot read it: name its language with `lang`"
+                )
     return list(counts)

@@ -31,7 +31,9 @@ def join(texts: Iterable[str]) -> str:
     """With spaces, except between Chinese or Japanese characters."""
     line = ""
     for text in filter(None, texts):
-        line += text if not line or (is_unspaced(line[-1]) and is_unspaced(text[0])) else f" {text}"
+        line += (
+            text if not line or (_is_unspaced(line[-1]) and _is_unspaced(text[0])) else f" {text}"
+        )
     return line
 
 
@@ -56,5 +58,5 @@ def _strength(text: str) -> int:
     return 0
 
 
-def is_unspaced(character: str) -> bool:
+def _is_unspaced(character: str) -> bool:
     return bool(UNSPACED.match(character))

@@ -1,0 +1,85 @@
+"""Ink that the detector's boxes leave out: signs, stops, last digits and lone ones."""
+
+import numpy as np
+
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels, Quads
+from etv_beam.imaging.blots import Ink, components, window
+
+OUTWARD = np.array([-1, -1, 1, 1])
+# In word heights.
+MARK_GAP = 0.55
+"""Blots this close along a line are one mark."""
+DOT = 0.22
+DOT_REACH, MARK_REACH = 0.45, 1.2
+"""From a word to a mark that is read with it."""
+MAX_BLOT = 1.5
+LONE_HEIGHTS = (0.42, 1.5)
+MARGIN = 0.09
+CLEARANCE = 0.35
+# Shares of the usual word's darkness.
+MIN_LONE_DARKNESS, MAX_UNEVENNESS = 0.5, 0.3
+MAX_CLUTTER = 0.25
+"""Other ink around a lone mark, as a share of its own."""
+
+
+def loose_marks(ink: Ink, words: Quads) -> tuple[Array, Pixels]:
+    """The bounds of the ink that is in no word, joined along its lines, and a mask of it."""
+    is_loose = ink.homes(words) == 0
+    loose = np.r_[False, is_loose].view(np.uint8)[ink.labels]
+    sizes = ink.blots[:, 2:] - ink.blots[:, :2]
+    is_small = is_loose & (sizes[:, 1] < MAX_BLOT * ink.height) & (sizes.max(axis=1) > 1)
+    reach, joined = round(MARK_GAP * ink.height / 2), np.zeros_like(loose)
+    for left, top, right, bottom in ink.blots[is_small].astype(int).tolist():
+        joined[top:bottom, max(left - reach, 0) : right + reach] = 1
+    return components(joined)[1] + (reach, 0, -reach, 0), loose
+
+
+def stretched(ink: Ink, quads: Quads, marks: Array) -> tuple[Quads, Array]:
+    """Level words, each stretched over the marks that are nearest to it, and which those are."""
+    words = ink.bounds(quads)
+    heights = words[:, 3] - words[:, 1]
+    zones = words + MARK_REACH * heights[:, None] * (-1, 0, 1, 0)
+    word, mark = geometry.touching(geometry.box_quads(*zones.T), geometry.box_quads(*marks.T))
+    own, other, height = words[word], marks[mark], heights[word]
+    before, after = own[:, 0] - other[:, 0], other[:, 2] - own[:, 2]
+    gaps = np.maximum(own[:, 0] - other[:, 2], other[:, 0] - own[:, 2]) / height
+    sizes = (other[:, 2:] - other[:, :2]) / height[:, None]
+    depth = ((other[:, 1] + other[:, 3]) / 2 - own[:, 1]) / height
+    fits = (depth > 0) & (depth < 1 + MARGIN) & (sizes[:, 1] < MAX_BLOT)
+    fits &= (sizes.max(axis=1) > DOT) | (gaps < DOT_REACH)
+    by_gap = np.flatnonzero(fits)[np.argsort((gaps + np.abs(depth - 0.5))[fits])]
+    taken, first = np.unique(mark[by_gap], return_index=True)
+    pairs, growth = by_gap[first], np.zeros((len(quads), 2))
+    np.maximum.at(growth, word[pairs], (np.c_[before, after] + MARGIN * height[:, None])[pairs])
+    shifts = np.zeros((len(quads), 4, 2))
+    level = geometry.transform(quads, ink.matrix)
+    is_left = level[..., 0] < level[..., 0].mean(axis=1, keepdims=True)
+    shifts[..., 0] = np.where(is_left, -growth[:, :1], growth[:, 1:])
+    stretched = geometry.transform(level + shifts, np.linalg.inv(ink.matrix))
+    return stretched, np.isin(np.arange(len(marks)), taken)
+
+
+def lone_marks(ink: Ink, marks: Array, loose: Pixels, words: Array) -> Array:
+    """A word's bounds for each mark that is shaped like one, on clean paper.
+
+    Or like a dash, where it is solid and level with other words, as in a table's row.
+    """
+    widths, heights = ((marks[:, 2:] - marks[:, :2]) / ink.height).T
+    is_dash = (widths > DOT) & (widths < MAX_BLOT) & (heights < np.minimum(widths / 2, DOT))
+    is_word = (heights > LONE_HEIGHTS[0]) & (heights < LONE_HEIGHTS[1])
+    found = []
+    for mark, dash in zip(marks[is_dash | is_word], is_dash[is_dash | is_word], strict=True):
+        own, around = window(mark), window(mark + CLEARANCE * ink.height * OUTWARD)
+        middle = (mark[1] + mark[3]) / 2
+        is_in_row = ((words[:, 1] < middle) & (middle < words[:, 3])).any()
+        if (
+            (not dash or (is_in_row and loose[own].any(axis=0).all()))
+            and ink.darkness[own].max(initial=0) > MIN_LONE_DARKNESS * ink.contrast
+            and np.ptp(ink.paper[around]) < MAX_UNEVENNESS * ink.contrast
+            and loose[around].sum() < (1 + MAX_CLUTTER) * loose[own].sum()
+        ):
+            margin = MARGIN * ink.height
+            rise = (ink.height * (1 - MARGIN) - mark[3] + mark[1]) / 2 if dash else margin
+            found.append(np.add(mark, (-margin, -rise, margin, rise)))
+    return np.reshape(found, (-1, 4))
