@@ -1,4 +1,6 @@
 import json
+import random
+import re
 
 import numpy as np
 import pytest
@@ -86,3 +88,31 @@ def test_a_printed_line_is_split_at_its_spaces():
     first, second = split_line(pixels, Label(geometry.box_quads(8, 10, 200, 42), "CASH TOTAL"))
     assert (first.text, second.text) == ("CASH", "TOTAL")
     assert 85 < first.quad[1, 0] < second.quad[0, 0] < 108
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("gt_a.txt", f'{QUAD},"Due, net"\n{QUAD},###\n'),
+        ("a.jpg.txt", "10,20,60,20,110,20,110,40,60,40,10,40,2027\n"),
+        ("a.gt", "0 0 10 20 100 20 0.0\n"),
+        ("a.json", json.dumps({"form": [{"words": [{"box": [10, 20, 110, 40], "text": "To"}]}]})),
+    ],
+)
+def test_a_changed_label_file_gives_sound_labels_or_names_itself(tmp_path, name, content):
+    rng, refusals = random.Random(0), []
+    pieces = ["", ",", '"', "\0", "\r", "-", "nan", "1e999", "9" * 50, "null", "[]", "7", " "]
+    for _ in range(400):
+        parts = re.split(r'("\w+"|\d+|\W)', content)
+        for at in rng.choices(range(len(parts)), k=rng.randint(1, 2)):
+            parts[at] = rng.choice(pieces)
+        try:
+            labels = labels_in(tmp_path, name, "".join(parts))
+        except ValueError as error:
+            refusals.append(str(error))
+        else:
+            assert all(label.quad.shape == (4, 2) for label in labels)
+            assert all(np.isfinite(label.quad).all() for label in labels)
+            assert all(isinstance(label.text, str) for label in labels)
+    assert 50 < len(refusals) < 400
+    assert all(name in message for message in refusals)

@@ -5,7 +5,7 @@ from etv_beam import Word
 from etv_beam.datasets.folders import LabelledImage
 from etv_beam.datasets.labels import Label
 from etv_beam.evaluation.protocols import score_pages
-from etv_beam.evaluation.scores import Tally, score_boxes, score_words
+from etv_beam.evaluation.scores import Tally, score_boxes, score_figures, score_words
 from etv_beam.imaging import geometry
 from tests.drawing import page_of
 
@@ -55,3 +55,14 @@ def test_end_to_end_needs_the_box_and_the_text_and_a_failed_image_is_all_misses(
         "words": Tally(1, 2, 6),
         "words, exact": Tally(0, 2, 6),
     }
+
+
+def test_vowel_signs_count_and_each_chinese_character_is_a_word():
+    assert score_words(["कि"], ["का"]) == Tally(0, 1, 1)
+    assert score_words(["中文", "字"], ["中国字"]) == Tally(2, 3, 3)
+
+
+def test_a_figure_is_right_only_with_its_sign_and_separators():
+    expected = ["\u22127.50", "$1,200", "2003-04", "A4"]
+    assert score_figures(["-7.50 (1,200) 2003\u201304"], expected) == Tally(4, 4, 4)
+    assert score_figures(["7.50", "1.200", "200304"], expected) == Tally(0, 3, 4)

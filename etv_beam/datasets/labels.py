@@ -71,10 +71,11 @@ def read_funsd(path: Path) -> list[Label]:
     """FUNSD: form fields that hold words. Words without text are marks, such as tick boxes."""
     try:
         words = [word for field in json.loads(path.read_bytes())["form"] for word in field["words"]]
+        quads = [geometry.box_quads(*np.asarray_chkfinite(w["box"], float)) for w in words]
         return [
-            Label(geometry.box_quads(*w["box"]), w["text"], not w["text"].strip()) for w in words
+            Label(q, w["text"], not w["text"].strip()) for q, w in zip(quads, words, strict=True)
         ]
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ValueError(
             f"{path}: expected FUNSD's JSON, with form, words, box and text"
         ) from error

@@ -48,7 +48,7 @@ class Settings:
         "auto", "auto finds each line's script; or languages, such as eng+deu or de"
     )
     recognizer: str | Recognizer = _option(
-        "tesseract", "what reads the words; none gives the boxes alone", choices=choice.NAMES
+        "auto", "what reads the words; none gives the boxes alone", choices=choice.NAMES
     )
     ocr: OcrMode = _option(
         "auto", "always ignores the text layers of PDFs", choices=get_args(OcrMode)

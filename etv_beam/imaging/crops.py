@@ -14,8 +14,6 @@ CONTEXT_HEIGHT = 48
 CONTEXT_STRIDE = 4
 """Our recogniser has a step for so many columns of its strip."""
 USUAL_ASPECT, WIDENING, MAX_WIDENING = 3.0, 0.35, 1.25
-SHARP_HEIGHT, SQUEEZE = 22, 0.82
-"""Time follows a strip's width, and print this high stays legible when narrowed."""
 # Margins, in text heights.
 CONTEXT_SIDES, PRINT_ENDS, SCENE_ENDS, PART_ENDS = 0.27, 0.35, 0.25, 0.2
 
@@ -52,8 +50,7 @@ class Crop(NamedTuple):
         """For our own Tesseract model, which is trained to see some of what surrounds its text."""
         # A word seen from the side is widened, so that its letters stay apart.
         width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
-        least = SQUEEZE if self.is_print and height > SHARP_HEIGHT else 1.0
-        stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** WIDENING, least), MAX_WIDENING)
+        stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** WIDENING, 1.0), MAX_WIDENING)
         return dark_on_light(
             self.cut(CONTEXT_HEIGHT, self.context_ends, sides, stretch * widening), self.is_print
         )

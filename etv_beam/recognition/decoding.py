@@ -13,12 +13,12 @@ from etv_beam.text.alphabet import BLANK, CLASSES, is_stand_in
 SPACE = CLASSES.index(" ")
 _LETTERS = np.array([letter or " " for letter in CLASSES])
 _IS_RARE = np.array([not letter.isascii() for letter in CLASSES])
-SURE = 0.9
+SURE = 0.7
 UNSEEN_PRIOR = 0.1
 
 
 def page_prior(lines: Sequence[Array]) -> Array:
-    """A factor for each class. An accent or a sign that is plain nowhere on a page is likely a speck."""
+    """A factor for each class: an accent that is plain nowhere on a page is likely a speck."""
     is_seen = np.max([chances.max(axis=0) for chances in lines], axis=0) > SURE
     return np.where(_IS_RARE & ~is_seen, UNSEEN_PRIOR, 1).astype(np.float32)
 

@@ -10,7 +10,8 @@ from etv_beam.recognition.recognizer import Reading
 def vote(readings: Sequence[Sequence[Reading]], slack: float) -> list[Reading]:
     """Between the spaces that all agree on, the words with the most confidence behind them.
 
-    Each reading's words have spans, which may be off by `slack`. A word's confidence becomes its mean over the readings.
+    Each reading's words have spans, which may be off by `slack`. A word's confidence becomes its
+    mean over the readings.
     """
     placed = sorted(
         ((word.span, at, word) for at, words in enumerate(readings) for word in words if word.span),

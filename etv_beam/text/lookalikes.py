@@ -31,6 +31,8 @@ NEAR_COST, UNLIKELY_COST, ALIEN_COST = 1.0, 0.8, 4.0
 OTHER_THAN_LINE_COST, RARE_SCRIPT_COST = 0.6, 1.5
 RARE_SHARE = 0.04
 LETTERS = re.compile(rf"(?:[^\W\d_ºª]|[{ACCENTS}])+")
+TONE_FIRST = re.compile("([\u0300\u0301\u0303\u0309])([\u0302\u0306])")
+"""Our alphabet spells ế as é with a circumflex. Unicode has the tone last."""
 MINUS = re.compile(r"^([(\[]?)[–—](?=[$€£¥.]?\d)")
 
 
@@ -77,7 +79,7 @@ def _settle_word(word: str, usual: str, rare: Collection[str], unlikely: Collect
             options.append((cost, "".join(letters)))
         return min(options, key=lambda option: option[0])[1]
 
-    text = LETTERS.sub(in_one_script, unicodedata.normalize("NFD", word))
+    text = LETTERS.sub(in_one_script, TONE_FIRST.sub(r"\2\1", unicodedata.normalize("NFD", word)))
     # An accent on nothing is a speck.
     return MINUS.sub(r"\1-", unicodedata.normalize("NFC", text).translate(_LOOSE_ACCENTS))
 

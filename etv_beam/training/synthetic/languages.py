@@ -1,7 +1,7 @@
 """Phrases in many languages, from a folder that has a file of running text for each."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,12 +21,14 @@ from etv_beam.text.scripts import (
 )
 from etv_beam.training.synthetic.lettering import pick, punctuate
 
-SHARES = {LATIN: 60, CYRILLIC: 24, GREEK: 11, HAN: 3, KANA: 1.5, HANGUL: 1.2, "Arabic": 1.5}
+SHARES = {LATIN: 14, CYRILLIC: 18, GREEK: 8, HAN: 3, KANA: 1.5, HANGUL: 1.2, "Arabic": 1.5}
 SHARES |= {"Hebrew": 1.5, "Devanagari": 1, "Thai": 1}
 OTHER_SHARE = 0.4
 """A script that is only to be named needs few samples."""
 LONGEST_FOREIGN_WORD = 7
-TRIES = 3
+BY_LETTER_SHARE, MIN_USES = 0.55, 30
+FIRST_COMMON_LETTER = "\u0370"
+"""From here on are Greek, Cyrillic and Vietnamese, whose letters come up with each other."""
 CASES: tuple[Callable[[str], str], ...] = (*[str] * 8, str.upper, str.capitalize)
 QUOTES = ("«{}»", "„{}“", "„{}”", "“{}”", "« {}", "{} »", "{} —", "– {}", "¿{}", "¡{}", "{}!")
 
@@ -36,16 +38,22 @@ class Languages:
         self._texts = [_Text(path) for path in sorted(folder.glob("*.txt"))]
         if not self._texts:
             raise ValueError(f"{folder} holds no .txt files of running text")
-        totals: Counter[str] = Counter()
-        for text in self._texts:
-            totals[text.script] += text.novelty
-        weights = [
-            SHARES.get(text.script, OTHER_SHARE) * text.novelty / totals[text.script]
-            for text in self._texts
-        ]
+        texts = Counter(text.script for text in self._texts)
+        weights = [SHARES.get(t.script, OTHER_SHARE) / texts[t.script] for t in self._texts]
         self._bounds = np.cumsum(weights) / sum(weights)
+        users = defaultdict(list)
+        for text in self._texts:
+            for letter in text.places:
+                users[letter].append(text)
+        self._users = sorted(users.items())
 
     def phrase(self, rng: Generator, count: int) -> list[str]:
+        """Half of them are chosen for a letter beyond ASCII, so that the rare ones are learned."""
+        if self._users and rng.random() < BY_LETTER_SHARE:
+            tries = (pick(rng, self._users) for _ in range(2))
+            letter, texts = min(tries, key=lambda user: user[0] >= FIRST_COMMON_LETTER)
+            text = pick(rng, texts)
+            return text.phrase(rng, count, max(pick(rng, text.places[letter]) - (count > 2), 0))
         return self._texts[np.searchsorted(self._bounds[:-1], rng.random())].phrase(rng, count)
 
 
@@ -66,13 +74,20 @@ class _Text:
             bare = ("".join(c for c in w if script_of(c) not in (None, LATIN)) for w in self._words)
             self._words = list(filter(None, bare))
         self._letters = sorted({c.lower() for c in sample if script_of(c) == self.script})
-        self.novelty = 1 + round((20 * _rare_share([sample])) ** 2)
-        """Languages with more accents come up more often."""
+        places = defaultdict(list)
+        for at, word in enumerate(self._words if self.script in OWN_SCRIPTS else ()):
+            for letter in () if word.isascii() else set(word.lower()):
+                places[letter].append(at)
+        self.places = {
+            letter: found
+            for letter, found in places.items()
+            if not letter.isascii() and len(found) >= MIN_USES and script_of(letter) == self.script
+        }
+        """For each of its letters beyond ASCII, the words that have it."""
 
-    def phrase(self, rng: Generator, count: int) -> list[str]:
-        # Of a few phrases, the one with the most that English lacks.
-        starts = rng.integers(len(self._words), size=TRIES if self.script == LATIN else 1)
-        words = max((self._words[at : at + count] for at in starts), key=_rare_share)
+    def phrase(self, rng: Generator, count: int, start: int | None = None) -> list[str]:
+        start = int(rng.integers(len(self._words))) if start is None else start
+        words = self._words[start : start + count]
         if self.script not in OWN_SCRIPTS:
             return [word[: rng.integers(2, LONGEST_FOREIGN_WORD + 1)] for word in words]
         case = pick(rng, CASES)
@@ -89,8 +104,3 @@ class _Text:
         if kind > 0.95:
             return pick(rng, QUOTES).format(word)
         return punctuate(rng, word) if word.isalpha() else word
-
-
-def _rare_share(words: list[str]) -> float:
-    text = " ".join(words)
-    return sum(not c.isascii() or c == "'" for c in text) / len(text)

@@ -1,0 +1,120 @@
+"""What business pages hold, read with the shipped weights."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from etv_beam import DocumentError, Reader, words_of
+from etv_beam.evaluation.scores import score_figures, score_words
+from etv_beam.imaging import geometry
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.recognition import languages
+from etv_beam.recognition.choice import choose_recognizer
+from etv_beam.recognition.transcription import transcribe
+from tests.drawing import NOTE, draw, encode, text_of
+
+OWN = pytest.mark.parametrize("recognizer", ["auto", "tesseract"])
+ITEMS = ["Freight", "Storage", "Customs duty", "Insurance", "Packing", "Returns", "Handling fee"]
+
+
+def statement(seed, typeface):
+    """A ruled table of amounts, in 8-point type at 200 DPI, and its cells."""
+    rng, image, cells = np.random.default_rng(seed), Image.new("L", (1300, 900), "white"), []
+    pen, face = ImageDraw.Draw(image), ImageFont.truetype(typeface, 22)
+    for y in range(60, 860, 40):
+        amounts = [f"{rng.normal() * 10 ** rng.integers(1, 6):,.2f}" for _ in range(3)]
+        row = [str(rng.choice(ITEMS)), str(rng.integers(10)), *amounts]
+        for x, cell in zip(range(280, 1300, 240), row, strict=True):
+            pen.text((x - 14, y), cell, font=face, anchor="rm")
+            pen.rectangle((x - 240, y - 20, x, y + 20), outline=0)
+        cells += row
+    return image, cells
+
+
+@OWN
+@pytest.mark.parametrize("typeface", ["DejaVuSans.ttf", "DejaVuSerif.ttf", "DejaVuSansMono.ttf"])
+def test_the_floor_on_accuracy(recognizer, typeface):
+    image, cells = statement(0, typeface)
+    text = text_of(Reader(recognizer=recognizer), encode(image, "JPEG", quality=60))
+    assert score_figures([text], cells).f >= 0.98
+    assert score_words([text], cells).f >= 0.98
+
+
+@OWN
+def test_ink_beside_a_short_box_is_read_and_lies_in_its_words_quad(recognizer):
+    pixels = np.asarray(draw("-110,000.50"))
+    rows, columns = np.nonzero(pixels < 128)
+    short = geometry.box_quads(columns.min() + 30, rows.min() - 2, columns.max() - 16, rows.max())
+    boxes = Boxes(short[None], np.ones(1), np.array([[1.0, 0]]))
+    [word] = transcribe(pixels, boxes, choose_recognizer(recognizer, "auto"), True).words
+    left, top, _, _, right, bottom, _, _ = word.quad
+    assert word.text == "-110,000.50"
+    assert left <= columns.min() <= columns.max() < right
+    assert top <= rows.min() <= rows.max() < bottom
+
+
+@OWN
+def test_spaces_in_numbers_come_from_the_page(recognizer):
+    text = "Balance 3 949.75\nPhone 01 44 72 90\nAccount 48213907"
+    assert text_of(Reader(recognizer=recognizer), encode(draw(text))) == text
+
+
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_words_on_their_side_are_read_on_a_level_page(reader, degrees):
+    page = draw(NOTE, canvas=(560, 560))
+    page.paste(
+        draw("Weight per crate", 24, (260, 50), (10, 10)).rotate(degrees, expand=True), (60, 260)
+    )
+    assert text_of(reader, encode(page)) == f"{NOTE}\n\nWeight per crate"
+
+
+def test_print_from_the_back_and_specks_give_no_letters(reader):
+    back = ImageOps.mirror(draw(f"{NOTE}\n{NOTE}", canvas=(560, 500), at=(40, 200)))
+    pixels = np.minimum(draw(NOTE, canvas=(560, 500)), 215 + np.asarray(back) // 255 * 40)
+    for x, y in np.random.default_rng(0).integers((0, 190), (560, 500), (40, 2)):
+        pixels[y : y + 3, x : x + 3] = 0
+    assert text_of(reader, encode(Image.fromarray(pixels))) == NOTE
+
+
+@OWN
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        ("Wir müssen größere Kisten für Äpfel prüfen", "Latin"),
+        ("Książka leży na półce obok małego żółwia", "Latin"),
+        ("Счёт нужно оплатить до конца месяца", "Cyrillic"),
+        ("Το τιμολόγιο πρέπει να πληρωθεί αύριο", "Greek"),
+        ("הספר החדש נמצא על השולחן", "Hebrew"),
+        ("كتاب جديد على المكتب", "Arabic"),
+    ],
+)
+def test_a_script_needs_no_option(recognizer, text, script):
+    [page] = Reader(recognizer=recognizer).read(encode(draw(text, 34, (900, 130))))
+    assert (page.text, page.scripts) == (text, [script])
+
+
+@pytest.fixture
+def without_stock_models(monkeypatch, tmp_path):
+    monkeypatch.setattr(languages, "tessdata", lambda: tmp_path)
+
+
+@pytest.mark.usefixtures("without_stock_models")
+def test_a_page_in_a_script_without_its_model_fails_with_the_remedy(reader):
+    page = encode(draw("הספר החדש נמצא על השולחן", 34, (900, 130)))
+    with pytest.raises(DocumentError, match=r"Hebrew script.*apt-get install .*tesseract-ocr-heb"):
+        text_of(reader, page)
+
+
+@pytest.mark.usefixtures("without_stock_models")
+def test_a_few_such_words_keep_their_boxes(reader):
+    [page] = reader.read(encode(draw(f"{NOTE}\nהספר החדש", canvas=(560, 260))))
+    assert (page.text, page.scripts) == (NOTE, ["Latin", "Hebrew"])
+    assert [word.confidence for word in words_of(page) if not word.text] == [0, 0]
+
+
+def test_a_pages_confidence_falls_with_its_print(reader):
+    sharp = draw(NOTE)
+    images = (sharp, sharp.reduce(5).resize(sharp.size), draw(""))
+    clean, worn, blank = (page.confidence for page in reader.read(*map(encode, images)))
+    assert clean > 0.95 > worn
+    assert blank is None
