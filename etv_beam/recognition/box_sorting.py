@@ -14,6 +14,7 @@ MAX_SLANT = math.radians(10)
 # In word heights.
 SHORT_WORD = 4
 TALL, MIN_ROW_GAP = 1.3, 0.25
+SLACK, MIN_SHARE_IN_LINE = 0.1, 0.85
 MIN_SIDEWAYS_ASPECT, MIN_SIDEWAYS_BLOTS = 1.4, 3
 
 
@@ -36,8 +37,12 @@ def sort_boxes(ink: Ink, boxes: Boxes) -> tuple[Boxes, Boxes]:
             pieces = pieces.join(boxes.take(np.full(len(rows), at))._replace(quads=quads))
         elif heights[at] > MIN_SIDEWAYS_ASPECT * widths[at]:
             is_sideways[at] = len(own) >= MIN_SIDEWAYS_BLOTS
+    # A short word is near square, and goes with the words above and below it.
+    columns = bounds[is_sideways] + widths[is_sideways, None] * (-SLACK, -TALL, SLACK, TALL)
+    in_line = geometry.covered_share(*(geometry.box_quads(*b.T) for b in (bounds, columns)))
+    is_sideways |= is_square & ~is_stack & (in_line > MIN_SHARE_IN_LINE)
     quarters = np.rint(turns / (math.pi / 2)).astype(int)
-    # Short words are near square, and the detector guesses which way they read.
+    # Elsewhere the detector can only guess which way it reads.
     is_guess = is_square & (quarters % 2 == 1) & (heights < TALL * ink.height)
     quads = geometry.turn(
         boxes.quads, -(quarters + 1) * is_sideways - quarters * (is_guess & ~is_sideways)

@@ -11,7 +11,7 @@ import numpy as np
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
-from etv_beam.imaging.blots import Ink, find_ink, window
+from etv_beam.imaging.blots import Ink, find_ink
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.runs import chain, main_angle, outline
 from etv_beam.imaging.suppression import survivors
@@ -20,9 +20,8 @@ from etv_beam.recognition.marks import MARGIN, MAX_BLOT, lone_marks, loose_marks
 
 # In word heights.
 MAX_WORD_GAP, MAX_READ_GAP = 1.6, 0.9
+OTHER_TYPE_RATIO, OTHER_TYPE_GAP = 1.45, 0.6
 MAX_OVERLAP = 0.25
-FAINT = 0.3
-"""Of the usual word's darkness."""
 MIN_INKED_SHARE, MIN_FITTED_HEIGHT = 0.4, 0.7
 
 
@@ -33,7 +32,11 @@ class TextLine(NamedTuple):
     reaches: Quads
     """Each box, stretched over the marks beside it."""
     blots: Quads
-    is_faint: bool = False
+
+    @property
+    def is_faint(self) -> bool:
+        """Whether none of it is as dark as the page's ink."""
+        return not len(self.blots)
 
     def turned(self, quarters: int) -> "TextLine":
         order = np.s_[:: -1 if quarters == 2 else 1]
@@ -95,9 +98,9 @@ def _parts(run: Array, quads: Quads) -> list[Array]:
         geometry.heights(quads),
     )
     gaps = level[1:].min(axis=1) - level[:-1].max(axis=1)
-    return np.split(
-        run, np.flatnonzero(gaps > MAX_READ_GAP * np.minimum(heights[1:], heights[:-1])) + 1
-    )
+    shorter, taller = np.sort([heights[1:], heights[:-1]], axis=0)
+    widest = np.where(taller > OTHER_TYPE_RATIO * shorter, OTHER_TYPE_GAP, MAX_READ_GAP) * shorter
+    return np.split(run, np.flatnonzero(gaps > widest) + 1)
 
 
 def _outline(boxes: Boxes, reaches: Quads) -> Quads:
@@ -110,7 +113,6 @@ def _outline(boxes: Boxes, reaches: Quads) -> Quads:
 def _line(ink: Ink, quad: Quads, boxes: Boxes, reaches: Quads, blots: Quads) -> TextLine:
     """Fitted to its letters: as long as they are, and no higher or more tilted than they need."""
     angle, height = float(geometry.angles(quad)), float(geometry.heights(quad))
-    is_faint = ink.darkness[window(ink.bounds(quad))].max(initial=0) < FAINT * ink.contrast
     blots = blots[np.ptp(geometry.rotate(blots, -angle)[..., 1], axis=1) < MAX_BLOT * height]
     if len(blots):
         off_page = geometry.tilt(angle - ink.angle)
@@ -130,4 +132,4 @@ def _line(ink: Ink, quad: Quads, boxes: Boxes, reaches: Quads, blots: Quads) -> 
             top, bottom = level[0, 1], level[2, 1]
         box = geometry.box_quads(min(left, level[0, 0]), top, max(right, level[2, 0]), bottom)
         quad = geometry.rotate(box, angle)
-    return TextLine(quad, boxes, reaches, blots, bool(is_faint))
+    return TextLine(quad, boxes, reaches, blots)

@@ -51,7 +51,7 @@ def transcribe(
     lines = find_lines(pixels, boxes, known, on_paper) if by_line else lone_words(boxes)
     lines, results = read_upright(pixels, lines, by_line, recognizer)
     # Light grey print reads well. What shows through from the back reads well only by chance.
-    faint = [at for at, line in enumerate(lines) if line.is_faint]
+    faint = [at for at, line in enumerate(lines) if by_line and line.is_faint]
     if faint and np.mean([mean_confidence(results[at]) for at in faint]) < MIN_FAINT_CONFIDENCE:
         results = [
             words if not line.is_faint or _is_plain(words) else []
