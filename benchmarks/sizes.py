@@ -5,7 +5,6 @@ The PDF is a real one with a text layer and at least 1,100 pages.
 
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pikepdf
 import pypdfium2
 from PIL import Image
 
+from benchmarks.isolation import cpu_seconds
 from benchmarks.load_test import lines
 from benchmarks.measuring import ETV_BEAM, measure
 from etv_beam import Reader
@@ -54,9 +54,9 @@ def make_inputs(folder: Path, book: Path) -> None:
 
 def seconds_a_page(reader: Reader, path: Path) -> float:
     next(reader.read(path))
-    started = time.process_time()
+    started = cpu_seconds()
     count = len(list(reader.read(path)))
-    return (time.process_time() - started) / count
+    return (cpu_seconds() - started) / count
 
 
 if __name__ == "__main__":

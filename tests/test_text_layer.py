@@ -113,6 +113,17 @@ def test_a_loose_accent_joins_its_letter(content, expected):
     assert layer(spelt_as(content, {"i": "ı" if "ï" in expected else "i"})) == expected
 
 
+@pytest.mark.parametrize(("mapped", "origin"), [("fi", "text_layer"), ("i", "ocr")])
+def test_a_ligature_that_is_mapped_to_one_letter_is_read_from_the_page(reader, mapped, origin):
+    def with_ligature(_, page):
+        page.Resources.Font.F1.Encoding = {"/Differences": [ord("q"), pikepdf.Name.fi]}
+
+    data = edited(spelt_as("(it is deqned in this list) Tj", {"q": mapped}), with_ligature)
+    [page] = reader.read(data)
+    assert page.text == "it is defined in this list"
+    assert [word.origin for word in words_of(page)][2] == origin
+
+
 @pytest.mark.parametrize("ligature", ["لا", "\ufefc"], ids=["two letters", "presentation form"])
 def test_lam_alef_keeps_its_order(ligature):
     assert layer(spelt_as("(abc) Tj", {"a": "م", "b": ligature, "c": "س"})) == "سلام"

@@ -45,6 +45,10 @@ class Characters(NamedTuple):
         """The text object that draws a character."""
         return raw.FPDFText_GetTextObject(self.handle, index)
 
+    def font(self, index: int) -> int:
+        """The same for characters in the same font."""
+        return address(raw.FPDFTextObj_GetFont(self.owner(index)))
+
     def matrix(self, index: int) -> Any:
         raw.FPDFText_GetMatrix(self.handle, index, matrix := raw.FS_MATRIX())
         return matrix

@@ -15,8 +15,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
 from etv_beam.inputs.pdf import spelling
-from etv_beam.inputs.pdf.characters import Characters, address
+from etv_beam.inputs.pdf.characters import UNKNOWN, Characters
 from etv_beam.inputs.pdf.document import PdfPage
+from etv_beam.inputs.pdf.ligatures import lost_ligatures
 from etv_beam.inputs.pdf.styles import styles_of
 from etv_beam.text.style import Style
 
@@ -64,6 +65,9 @@ def words_from(
                 letters[at] = HIDDEN
     spelling.compose_accents(characters)
     words = [word for span in _spans(letters, boxes) if (word := _word(characters, span))]
+    level = ((word.font, word.span) for word in words if word.quad[0, 1] == word.quad[1, 1])
+    if lost := set(lost_ligatures(characters, level)):
+        words = [w if lost.isdisjoint(w.span) else w._replace(text=UNKNOWN) for w in words]
     quads = to_pixels(np.reshape([word.quad for word in words], (-1, 4, 2)))
     scale = math.dist(*to_pixels(np.array([[0, 0], [0, 1]])))
     styles = styles_of(characters, [word.span for word in words], scale)
@@ -124,7 +128,7 @@ def _word(characters: Characters, span: range) -> LayerWord | None:
     # PDFium gives a character beyond U+FFFF as two halves.
     halves = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
     spelt = unicodedata.normalize("NFC", halves.decode("utf-16", "replace")).translate(LIGATURES)
-    return LayerWord(spelt, quad, address(raw.FPDFTextObj_GetFont(item)), span)
+    return LayerWord(spelt, quad, characters.font(first), span)
 
 
 def _turned_quad(boxes: Array, direction: float, size: float) -> Quads:
