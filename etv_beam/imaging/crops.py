@@ -59,20 +59,21 @@ class Crop(NamedTuple):
     def context_ends(self) -> float:
         return PRINT_ENDS if self.is_print else SCENE_ENDS
 
+    def share(self, length: float) -> float:
+        """From text heights to a share of the quad's width."""
+        width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
+        return length * max(height, 1) / max(width, 1)
+
     def along(self, span: Span, ends: float) -> Span:
         """From shares of a strip that was cut with these margins, to shares of the quad."""
-        margin = (
-            ends
-            * max(float(geometry.heights(self.quad)), 1)
-            / max(float(geometry.widths(self.quad)), 1)
-        )
+        margin = self.share(ends)
         return span[0] * (1 + 2 * margin) - margin, span[1] * (1 + 2 * margin) - margin
 
     def part(self, span: Span) -> "Crop":
         """Around the word whose first and last letters are at these shares of the quad."""
-        (start, end), reach = span, self.along((0, 1), PART_ENDS)[0]
+        (start, end), reach = span, self.share(PART_ENDS)
         top, bottom = (
-            a + np.outer((start + reach, end - reach), b - a)
+            a + np.outer((start - reach, end + reach), b - a)
             for a, b in self.quad[[[0, 1], [3, 2]]]
         )
         return self._replace(quad=np.concatenate([top, bottom[::-1]]))

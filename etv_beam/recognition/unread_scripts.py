@@ -1,15 +1,13 @@
 """What becomes of a page that has words in a script which nothing here can read."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from etv_beam.recognition import languages
+from etv_beam.recognition.other_scripts import named_scripts
 from etv_beam.recognition.recognizer import Reading, Recognizer
 from etv_beam.text.alphabet import count_stand_ins
 from etv_beam.text.scripts import STOCK_MODELS, without_borrowed
 
-MIN_CONFIDENCE = 0.8
-"""That a word is in that script, and is not a smudge or a signature."""
 FEW_WORDS, FEW_SHARE = 12, 0.1
 MIN_WORDS_IN_SCENE = 3
 
@@ -22,11 +20,7 @@ def unread_scripts(
     readings: Sequence[Reading], others: int, on_paper: bool, recognizer: Recognizer
 ) -> list[str]:
     """Their names, if the page is readable without them. It has `others` words from elsewhere."""
-    counts: Counter[str] = Counter()
-    for reading in readings:
-        if reading.confidence >= MIN_CONFIDENCE:
-            counts += count_stand_ins(reading.text)
-    counts = without_borrowed(counts)
+    counts = without_borrowed(named_scripts(readings))
     read = others + sum(bool(r.text) and not count_stand_ins(r.text) for r in readings)
     # An explicit language rules: what is in another stays unread.
     is_auto = getattr(recognizer, "lang", None) == languages.AUTO

@@ -26,10 +26,15 @@ SYMBOLS = frozenset("αβγδεθλμπσφχωΔΣΩ")
 """Greek letters that stand in any text, as in μm and ΔT."""
 ONLY_IN_SOME = frozenset("IJSijs")
 """Twins of Cyrillic letters that Russian and Bulgarian lack."""
+ALIEN = "\ufffd"
+"""Takes the place of a letter that has no like in its word's script."""
 # What it costs to take a word for a script's.
 NEAR_COST, UNLIKELY_COST, ALIEN_COST = 1.0, 0.8, 4.0
 OTHER_THAN_LINE_COST, RARE_SCRIPT_COST = 0.6, 1.5
-RARE_SHARE = 0.04
+RARE_SHARE, RARE_LETTER_SHARE = 0.04, 0.0025
+PAGE_PULL = 1.5
+"""In letters: what the page's script counts for in each line."""
+_LOOSE_ACCENTS = dict.fromkeys(map(ord, ACCENTS))
 LETTERS = re.compile(rf"(?:[^\W\d_ºª]|[{ACCENTS}])+")
 TONE_FIRST = re.compile("([\u0300\u0301\u0303\u0309])([\u0302\u0306])")
 """Our alphabet spells ế as é with a circumflex. Unicode has the tone last."""
@@ -45,10 +50,12 @@ def settle(lines: Sequence[Sequence[str]]) -> list[list[str]]:
     cyrillic = Counter(
         c for line in lines for w in line if set(_evidence(w)) == {CYRILLIC} for c in w.lower()
     ) if page[CYRILLIC] else Counter[str]()  # fmt: skip
-    unlikely = {c for c in ONLY_IN_SOME if cyrillic[c.lower()] <= cyrillic.total() / 400}
+    unlikely = {
+        c for c in ONLY_IN_SOME if cyrillic[c.lower()] <= RARE_LETTER_SHARE * cyrillic.total()
+    }
     settled = []
     for line, own in zip(lines, evidence, strict=True):
-        usual = max(OWN_SCRIPTS, key=lambda s: own[s] * (s not in rare) + 1.5 * (s == main))
+        usual = max(OWN_SCRIPTS, key=lambda s: own[s] * (s not in rare) + PAGE_PULL * (s == main))
         settled.append([_settle_word(word, usual, rare, unlikely) for word in line])
     return settled
 
@@ -84,9 +91,6 @@ def _settle_word(word: str, usual: str, rare: Collection[str], unlikely: Collect
     return MINUS.sub(r"\1-", unicodedata.normalize("NFC", text).translate(_LOOSE_ACCENTS))
 
 
-_LOOSE_ACCENTS = dict.fromkeys(map(ord, ACCENTS))
-
-
 def _in_script(letter: str, script: str, usual: str) -> tuple[str, float]:
     if script_of(letter) in (script, None):
         return letter, 0.0
@@ -96,4 +100,4 @@ def _in_script(letter: str, script: str, usual: str) -> tuple[str, float]:
         return letter, NEAR_COST / 4
     if near := NEAR_TWINS[script].get(letter):
         return near, NEAR_COST
-    return "\ufffd", ALIEN_COST
+    return ALIEN, ALIEN_COST

@@ -6,15 +6,23 @@ from math import prod
 
 from etv_beam.recognition.recognizer import Reading
 
+NOTHING = 0.3
+"""The confidence behind a reading that found no word where others did."""
+WHOLE_LINE = (0.0, 1.0)
 
-def vote(readings: Sequence[Sequence[Reading]], slack: float) -> list[Reading]:
+
+def vote(readings: Sequence[Sequence[Reading]], slack: float = 0.0) -> list[Reading]:
     """Between the spaces that all agree on, the words with the most confidence behind them.
 
-    Each reading's words have spans, which may be off by `slack`. A word's confidence becomes its
+    Spans may be off by `slack`. A word's confidence becomes its
     mean over the readings.
     """
     placed = sorted(
-        ((word.span, at, word) for at, words in enumerate(readings) for word in words if word.span),
+        (
+            (word.span or WHOLE_LINE, at, word)
+            for at, words in enumerate(readings)
+            for word in words
+        ),
         key=lambda entry: entry[0],
     )
     stretches: list[list[list[Reading]]] = []
@@ -40,7 +48,3 @@ def _winner(candidates: list[list[Reading]]) -> list[Reading]:
 
 def _chance(words: list[Reading]) -> float:
     return prod(word.confidence for word in words) if words else NOTHING
-
-
-NOTHING = 0.3
-"""The confidence behind a reading that found no word where others did."""
