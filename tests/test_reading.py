@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from etv_beam import DocumentError, Reader, words_of
+from etv_beam import DocumentError, Reader, Reading, words_of
 from etv_beam.evaluation.scores import score_figures, score_words
 from etv_beam.imaging import geometry
 from etv_beam.imaging.boxes import Boxes
@@ -118,3 +118,17 @@ def test_a_pages_confidence_falls_with_its_print(reader):
     clean, worn, blank = (page.confidence for page in reader.read(*map(encode, images)))
     assert clean > 0.95 > worn
     assert blank is None
+
+
+def test_chinese_words_keep_their_order_however_they_were_boxed():
+    class Stock:
+        def read(self, crops):
+            return [[Reading(word, 0.9) for word in words] for _ in crops]
+
+    words = ["在", "一", "台", "计算", "机", "上", "，", "安装", "多", "处理", "器", "。"]
+    pixels = np.full((100, 520), 255, np.uint8)
+    pixels[40:64, 40:460][:, np.arange(420) % 6 < 2] = 0
+    quads = geometry.box_quads(np.array([40, 70]), 38, np.array([66, 460]), 66)
+    found = transcribe(pixels, Boxes(quads, np.ones(2), np.ones((2, 2))), Stock(), True).words
+    assert page_of(found).text == "".join(words)
+    assert min(word.quad[2] - word.quad[0] for word in found) > 15

@@ -12,7 +12,7 @@ from etv_beam.recognition.alignment import align
 from etv_beam.recognition.lines import TextLine
 from etv_beam.recognition.marks import MARGIN
 from etv_beam.recognition.recognizer import UNREAD, Reading
-from etv_beam.text.direction import logical_order, printed_length
+from etv_beam.text.direction import UNSPACED, logical_order, printed_length
 
 # In line heights.
 HALF_LETTER = 0.12
@@ -92,12 +92,20 @@ def _estimated_cores(texts: Sequence[str], boxes: Array, height: float) -> Array
     """For a recogniser that does not say where its words are: from their lengths and the boxes."""
     gaps = np.r_[boxes[0, 0] - height / 2, boxes[:, ::2].ravel(), boxes[-1, 2] + height / 2]
     cores = []
-    for words, own in align(texts, (boxes[:, 2] - boxes[:, 0]).tolist()):
+    # Chinese and Japanese have no words to box, but their characters are evenly set.
+    is_even = any(map(UNSPACED.search, texts))
+    whole = [(range(len(texts)), range(len(boxes)))]
+    for words, own in whole if is_even else align(texts, (boxes[:, 2] - boxes[:, 0]).tolist()):
         at = 2 * own.start
         left, right = (gaps[at + 1], gaps[2 * own.stop]) if own else gaps[at : at + 2]
-        lengths = [printed_length(texts[word]) + SPACE for word in words]
+        lengths = [
+            printed_length(texts[word]) + SPACE * (not is_even or texts[word].isascii())
+            for word in words
+        ]
         ends = np.cumsum([0, *lengths])
         ends = left + (right - left) * ends / max(ends[-1], 1)
         inset = np.minimum(np.diff(ends) / 2, LETTER_REACH * height / 2)
         cores += np.c_[ends[:-1] + inset, ends[1:] - inset].tolist()
-    return np.maximum.accumulate(np.ravel(cores)).reshape(-1, 2)
+    # Strictly rising, as a line's words are later put in order by their quads.
+    steps = np.arange(2 * len(cores))
+    return np.asarray(np.maximum.accumulate(np.ravel(cores) - steps) + steps).reshape(-1, 2)

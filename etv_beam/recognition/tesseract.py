@@ -80,7 +80,7 @@ class Pytesseract:
         join = " ".join if os.name == "nt" else shlex.join
         options = ["--tessdata-dir", model.folder, "--psm", model.mode, "--oem", LSTM_ENGINE]
         options += [part for name, value in VARIABLES.items() for part in ("-c", f"{name}={value}")]
-        options += ["-c", "tessedit_create_tsv=1"]
+        options += ["-c", "tessedit_create_tsv=1", "-c", "tessedit_create_txt=1"]
         first, *others = map(Image.fromarray, strips)
         seconds = deadlines.remaining()
         with tempfile.TemporaryDirectory() as folder:
