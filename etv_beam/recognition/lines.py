@@ -5,6 +5,7 @@ decides where a line ends, and the recogniser decides what of it is text.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,10 +49,14 @@ class TextLine(NamedTuple):
         )
 
 
-def lone_words(boxes: Boxes) -> list[TextLine]:
-    """In a scene neighbours differ in colour and perspective, so each word is a line."""
-    alone = (boxes.take(np.s_[at : at + 1]) for at in np.flatnonzero(survivors(*boxes[:2])))
-    return [TextLine(box.quads[0], box, box.quads, box.quads[:0]) for box in alone]
+def boxed_lines(boxes: Boxes, runs: Sequence[Array]) -> list[TextLine]:
+    """In a scene, where there is no ink to go by."""
+    parts = [boxes.take(run) for run in runs]
+    quads = np.array([outline(part.quads) for part in parts])
+    apart = survivors(quads, np.array([part.scores.mean() for part in parts]))
+    return [
+        TextLine(quads[at], parts[at], parts[at].quads, quads[:0]) for at in np.flatnonzero(apart)
+    ]
 
 
 def find_lines(pixels: Pixels, boxes: Boxes, known: Quads, on_paper: bool) -> list[TextLine]:

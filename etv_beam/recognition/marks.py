@@ -74,7 +74,8 @@ def lone_marks(ink: Ink, marks: Array, loose: Pixels, words: Array) -> Array:
         middle = (mark[1] + mark[3]) / 2
         is_in_row = ((words[:, 1] < middle) & (middle < words[:, 3])).any()
         if (
-            (not dash or (is_in_row and loose[own].any(axis=0).all()))
+            # A solid upright bar is a chart's tick or a piece of a rule.
+            (is_in_row and loose[own].any(axis=0).all() if dash else not loose[own].all())
             and ink.darkness[own].max(initial=0) > MIN_LONE_DARKNESS * ink.contrast
             and np.ptp(ink.paper[around]) < MAX_UNEVENNESS * ink.contrast
             and loose[around].sum() < (1 + MAX_CLUTTER) * loose[own].sum()

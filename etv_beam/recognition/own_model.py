@@ -85,7 +85,7 @@ class OwnModel:
             results[at] = vote([results[at], *others], crops[at].share(SLACK))
         self._ask_the_dictionary(crops, results)
         return [
-            [word._replace(confidence=calibrated(word.confidence, crop.is_print)) for word in line]
+            [_calibrated(word, crop) for word in line]
             for crop, line in zip(crops, results, strict=True)
         ]
 
@@ -127,6 +127,13 @@ def _is_doubtful(line: list[Reading]) -> bool:
 def _may_be_english(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
     return text.isascii() and letters >= MIN_WORD_LETTERS and letters > len(text) / 2
+
+
+def _calibrated(word: Reading, crop: Crop) -> Reading:
+    """The tables were fitted on words, and say nothing of stand-ins."""
+    if is_stand_in(word.text):
+        return word
+    return word._replace(confidence=calibrated(word.confidence, crop.is_print))
 
 
 def _spelt(word: Reading, text: str) -> Reading:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from etv_beam.imaging import geometry
-from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.runs import chain
-from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, find_lines, lone_words
+from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, boxed_lines, find_lines
 from etv_beam.recognition.placement import Placed, place
 from etv_beam.recognition.recognizer import UNREAD, Reading, Recognizer, mean_confidence
 from etv_beam.recognition.turning import read_upright
@@ -17,17 +17,19 @@ from etv_beam.recognition.unread_scripts import unread_scripts
 from etv_beam.records.page import Word
 from etv_beam.text.alphabet import is_stand_in
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.4
 """In a scene, a less sure reading is mostly wrong, and the word's text stays empty."""
-MIN_LINE_CONFIDENCE = 0.1
+MIN_LINE_CONFIDENCE = 0.15
 """A less sure line on paper is a stamp, a logo or handwriting."""
 MIN_FAINT_CONFIDENCE = 0.6
-PLAIN_CONFIDENCE, PLAIN_LETTERS = 0.9, 5
-MIN_UNBOXED_CONFIDENCE, MIN_LONE_CONFIDENCE = 0.4, 0.8
+PLAIN_CONFIDENCE, PLAIN_LETTERS = 0.95, 5
+MIN_UNBOXED_CONFIDENCE, MIN_LONE_CONFIDENCE = 0.7, 0.9
 """Of a word that the detector did not find: in a line of its words, and alone."""
 SPECKS = ".,'`\u2018\u2019·_|°"
 DASHES = "-\u2013\u2014"
 PROSE_RUN = 4
+PAGE_OF_WORDS = 60
+"""A photo with prose of so many is of a document, and one with fewer is of a sign."""
 
 
 class Transcript(NamedTuple):
@@ -46,27 +48,37 @@ def transcribe(
     """On paper whole lines are read, and in a scene single words. `layer` needs no reading."""
     if recognizer is None or not len(boxes.scores):
         return Transcript([_word(Placed(UNREAD, *box)) for box in zip(*boxes[:2], strict=True)])
-    by_line = on_paper or _is_prose(boxes)
-    known = geometry.unflatten(word.quad for word in layer)
-    lines = find_lines(pixels, boxes, known, on_paper) if by_line else lone_words(boxes)
+    runs = chain(boxes.quads, MAX_WORD_GAP)
+    by_line = on_paper or _is_prose(runs)
+    has_ink = on_paper or (by_line and len(boxes.scores) >= PAGE_OF_WORDS)
+    if has_ink:
+        lines = find_lines(pixels, boxes, geometry.unflatten(word.quad for word in layer), on_paper)
+    else:
+        # A sign's words differ in colour and perspective, so each is read alone.
+        lines = boxed_lines(boxes, runs if by_line else list(np.arange(len(boxes.scores))[:, None]))
     lines, results = read_upright(pixels, lines, by_line, recognizer)
-    # Light grey print reads well. What shows through from the back reads well only by chance.
-    faint = [at for at, line in enumerate(lines) if by_line and line.is_faint]
-    if faint and np.mean([mean_confidence(results[at]) for at in faint]) < MIN_FAINT_CONFIDENCE:
-        results = [
-            words if not line.is_faint or _is_plain(words) else []
-            for line, words in zip(lines, results, strict=True)
-        ]
+    results = _without_show_through(lines, results) if has_ink else results
     believe = _on_paper if by_line else _in_scene
     placed = [word for pair in zip(results, lines, strict=True) for word in believe(*pair)]
     scripts = unread_scripts([word.reading for word in placed], len(layer), by_line, recognizer)
     return Transcript([*map(_word, placed)], scripts)
 
 
-def _is_prose(boxes: Boxes) -> bool:
+def _is_prose(runs: list[Array]) -> bool:
     """A photo of a page has no even background, but it has long lines."""
-    in_prose = sum(len(run) for run in chain(boxes.quads, MAX_WORD_GAP) if len(run) >= PROSE_RUN)
-    return in_prose > max(len(boxes.scores) / 2, 2 * PROSE_RUN)
+    in_prose = sum(len(run) for run in runs if len(run) >= PROSE_RUN)
+    return in_prose > max(sum(map(len, runs)) / 2, 2 * PROSE_RUN)
+
+
+def _without_show_through(
+    lines: list[TextLine], results: list[list[Reading]]
+) -> list[list[Reading]]:
+    """Light grey print reads well. What shows through from the back reads well only by chance."""
+    pairs = list(zip(lines, results, strict=True))
+    faint = [mean_confidence(words) for line, words in pairs if line.is_faint]
+    if not faint or np.mean(faint) >= MIN_FAINT_CONFIDENCE:
+        return results
+    return [words if not line.is_faint or _is_plain(words) else [] for line, words in pairs]
 
 
 def _is_plain(readings: Sequence[Reading]) -> bool:
