@@ -61,7 +61,8 @@ def _rows(blots: Array, height: float) -> Array:
     )
     sizes = (rows[:, 3] - rows[:, 1]) / height
     rows, sizes = rows[sizes > DOT], sizes[sizes > DOT]
-    return rows if len(rows) > 1 and ((sizes > LONE_HEIGHTS[0]) & (sizes < 1)).all() else rows[:0]
+    is_stack = len(rows) > 1 and ((sizes > LONE_HEIGHTS[0]) & (sizes < 1)).all()
+    return np.asarray(rows if is_stack else rows[:0])
 
 
 def _squared(boxes: Boxes, angle: float) -> Boxes:
