@@ -11,7 +11,7 @@ from etv_beam.imaging.boxes import Boxes
 from etv_beam.recognition import languages
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.transcription import transcribe
-from tests.drawing import NOTE, draw, encode, text_of
+from tests.drawing import NOTE, draw, encode, page_of, text_of
 
 OWN = pytest.mark.parametrize("recognizer", ["auto", "tesseract"])
 ITEMS = ["Freight", "Storage", "Customs duty", "Insurance", "Packing", "Returns", "Handling fee"]
