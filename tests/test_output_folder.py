@@ -202,6 +202,8 @@ def test_a_run_keeps_a_second_out_and_once_stopped_resumes(tmp_path, out, stop, 
         [sys.executable, "-m", "etv_beam", *arguments, "--workers=1"],
         stderr=subprocess.PIPE,
         env=os.environ | {"TMPDIR": str(temporary)},
+        # A shell's background jobs ignore SIGINT, and so would their children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not records(out) and process.poll() is None:
             time.sleep(0.02)

@@ -67,10 +67,10 @@ def find_ink(pixels: Pixels, words: Quads, angle: float) -> Ink:
     corners = geometry.transform(corners, geometry.affine(-angle, scale))
     matrix = geometry.affine(-angle, scale, target=-corners.min(axis=0))
     width, depth = np.maximum(np.ptp(corners, axis=0).round(), 1).astype(int).tolist()
-    shades, height = geometry.warp(grey(pixels), matrix, (width, depth)), height * scale
+    greys, height = geometry.warp(grey(pixels), matrix, (width, depth)), height * scale
 
-    paper = _filtered(shades, cv2.MORPH_CLOSE, STROKE * height, STROKE * height)
-    darkness = cv2.subtract(paper, shades)
+    paper = _filtered(greys, cv2.MORPH_CLOSE, STROKE * height, STROKE * height)
+    darkness = cv2.subtract(paper, greys)
     ink = Ink(matrix, angle, height, paper, darkness, 0.0, np.empty(0), np.empty(0))
     some = ink.bounds(words[:: len(words) // 40 + 1])
     contrast = float(

@@ -81,12 +81,12 @@ class Crop(NamedTuple):
 
 def dark_on_light(strip: Pixels, is_print: bool) -> Pixels:
     """Grey, at full contrast."""
-    shades = grey(strip)
+    greys = grey(strip)
     # On paper the edges of a strip may be mostly the lines above and below.
-    background = np.median(shades[::2, ::2]) if is_print else border_shade(shades)
-    if background < shades.mean():
-        shades = 255 - shades
-    return cv2.normalize(shades, np.empty(0), 0, 255, cv2.NORM_MINMAX)
+    background = np.median(greys[::2, ::2]) if is_print else border_shade(greys)
+    if background < greys.mean():
+        greys = 255 - greys
+    return cv2.normalize(greys, np.empty(0), 0, 255, cv2.NORM_MINMAX)
 
 
 def network_input(line: Pixels) -> Array:

@@ -34,8 +34,8 @@ def marked_blocks(pixels: Pixels, side: int) -> Array:
 
 def letter_height(pixels: Pixels) -> float:
     """Of the smaller letters on paper, judged by the blots of ink. Zero where there are few."""
-    shades = grey(pixels)
-    _, is_light = cv2.threshold(shades, 0, 1, cv2.THRESH_OTSU)
+    greys = grey(pixels)
+    _, is_light = cv2.threshold(greys, 0, 1, cv2.THRESH_OTSU)
     ink = 1 - is_light if 2 * cv2.countNonZero(is_light) > is_light.size else is_light
     _, _, blots, _ = cv2.connectedComponentsWithStats(ink)
     sizes = blots[1:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]]
@@ -60,12 +60,12 @@ def border_shade(pixels: Pixels) -> float:
 
 def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
     """A mask of the edges that might be letters: all but those of level and upright rules."""
-    shades = grey(pixels)
-    edges = cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    greys = grey(pixels)
+    edges = cv2.morphologyEx(greys, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     strong, faint = ((edges > limit).view(np.uint8) for limit in (min_contrast, min_contrast // 2))
     # A line of small letters is a bar of edges too, but unlike a rule it varies along its length.
     for shape in ((1, 3), (3, 1)):
-        varies = cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, np.ones(shape, np.uint8))
+        varies = cv2.morphologyEx(greys, cv2.MORPH_GRADIENT, np.ones(shape, np.uint8))
         steady = faint & (varies < min_contrast // 2)
         run = np.ones([rule_length if side > 1 else 1 for side in shape], np.uint8)
         rules = cv2.morphologyEx(steady, cv2.MORPH_OPEN, run)
@@ -76,6 +76,6 @@ def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
 def is_print(pixels: Pixels) -> bool:
     """The one rule for paper or a screen, as against a scene: it is mostly one even background."""
     step = max(1, min(pixels.shape[:2]) // 128)
-    shades = grey(np.ascontiguousarray(pixels[::step, ::step]))
-    counts = np.convolve(np.bincount(shades.ravel(), minlength=256), np.ones(PAPER_SHADES), "same")
-    return bool(counts.max() > MIN_PAPER_SHARE * shades.size)
+    greys = grey(np.ascontiguousarray(pixels[::step, ::step]))
+    counts = np.convolve(np.bincount(greys.ravel(), minlength=256), np.ones(PAPER_SHADES), "same")
+    return bool(counts.max() > MIN_PAPER_SHARE * greys.size)
