@@ -13,7 +13,6 @@ import pypdfium2
 from PIL import Image
 
 from benchmarks.isolation import cpu_seconds
-from benchmarks.load_test import lines
 from benchmarks.measuring import ETV_BEAM, measure
 from etv_beam import Reader
 from tests.drawing import NOTE, draw, layered, pdf, typed
@@ -68,7 +67,7 @@ if __name__ == "__main__":
         for path in sorted(Path(work).iterdir()):
             output = path.with_suffix(".out")
             cost = measure([*ETV_BEAM, "extract", path, "--output", output], max_gb=MAX_GB)
-            pages = lines(output, "pages")
+            pages = [n for f in output.glob("pages*.jsonl") for n in f.read_bytes().splitlines()]
             found = ", text found" * any(b"fresh lemons" in page for page in pages)
             print(
                 f"{path.name}: {cost}; {len(pages)} pages{found}",
