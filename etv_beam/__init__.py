@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from etv_beam.records.page import Block, Cell, Failure, Line, Page, Word, words_of
+from etv_beam.records.field_kinds import FieldKind
+from etv_beam.records.page import Block, Cell, Failure, Field, Line, Page, Word, words_of
 from etv_beam.records.roles import Role
 from etv_beam.runtime.errors import DocumentError, SetupError
 
@@ -17,6 +18,8 @@ __all__ = [
     "Cell",
     "DocumentError",
     "Failure",
+    "Field",
+    "FieldKind",
     "Line",
     "Page",
     "Reader",

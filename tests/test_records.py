@@ -12,13 +12,18 @@ import pytest
 from apache_beam import coders
 from apache_beam.typehints.schemas import named_tuple_to_schema
 
-from etv_beam import Failure, Page
+from etv_beam import Failure, Field, Page
 from etv_beam.records.codec import failure_from_json, from_dict, page_from_json, to_dict, to_json
 from etv_beam.transforms.schemas import arrow_schema, bigquery_schema
 from tests.drawing import page_of, typeset
 
 RELEASES = sorted((Path(__file__).parent / "stored_records").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+ADDED = {
+    "confidence": 0.5,
+    "scripts": ["Latin"],
+    "fields": [Field("Total", "12.50", "text", [0.0] * 8, 0.5)],
+}
 
 
 def lines(path):
@@ -44,7 +49,7 @@ def test_stored_json_lines_open_whole(release):
 
 def test_fields_that_a_stored_page_lacks_get_their_defaults():
     page = page_from_json(lines(RELEASES[0] / "pages.jsonl")[0])
-    assert (page.confidence, page.scripts) == (None, [])
+    assert (page.confidence, page.scripts, page.fields) == (None, [], [])
     assert page.blocks[0].lines[0].words[0].text in ("Paid", "Total")
 
 
@@ -54,7 +59,7 @@ def test_stored_parquet_opens_whole_beside_todays(release, tmp_path):
     assert [
         from_dict(Page, row) for row in pq.read_table(release / "pages.parquet").to_pylist()
     ] == old
-    new = page_of(typeset("Today"))._replace(confidence=0.5, scripts=["Latin"])
+    new = page_of(typeset("Today"))._replace(**ADDED)
     pq.write_table(pa.Table.from_pylist([to_dict(new)], arrow_schema(Page)), tmp_path / "new")
     both = pa.dataset.dataset([tmp_path / "new", release / "pages.parquet"]).to_table()
     assert [from_dict(Page, row) for row in both.to_pylist()] == [new, *old]
@@ -75,7 +80,7 @@ def test_bigquery_can_bring_a_stored_table_up_to_date(release):
 
 
 def test_a_page_survives_json_and_beams_coder():
-    page = page_of(typeset("Größe 12"))._replace(dpi=200.0, confidence=0.5, scripts=["Latin"])
+    page = page_of(typeset("Größe 12"))._replace(dpi=200.0, **ADDED)
     coder = coders.RowCoder(named_tuple_to_schema(Page))
     assert page_from_json(to_json(page)) == coder.decode(coder.encode(page)) == page
 

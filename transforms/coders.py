@@ -5,7 +5,7 @@ import pickle
 from apache_beam import coders
 
 from etv_beam.engine.state import PageImage
-from etv_beam.records.page import Block, Cell, Failure, Line, Page, Word
+from etv_beam.records.page import Block, Cell, Failure, Field, Line, Page, Word
 
 BYTES_BESIDE_PIXELS = 1000
 
@@ -30,5 +30,5 @@ class PageImageCoder(coders.Coder):
 
 def register() -> None:
     coders.registry.register_coder(PageImage, PageImageCoder)
-    for record in (Word, Line, Cell, Block, Page, Failure):
+    for record in (Word, Line, Cell, Block, Field, Page, Failure):
         coders.registry.register_coder(record, coders.RowCoder)

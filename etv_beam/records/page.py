@@ -58,6 +58,19 @@ class Block(NamedTuple):
     """Of a table, row by row. They cover each place in its grid once."""
 
 
+class Field(NamedTuple):
+    name: str
+    """Its label, without the colon. A barcode's is its symbology. Names may repeat."""
+    value: str
+    """Its lines, joined by line breaks. A check box's is `checked` or `unchecked`."""
+    kind: str
+    """A value of `FieldKind`."""
+    quad: Sequence[float]
+    """Around the value, the check box or the barcode."""
+    confidence: float
+    """In the name, the value and that they belong together, from 0 to 1."""
+
+
 class Page(NamedTuple):
     source: str
     page: int
@@ -77,6 +90,8 @@ class Page(NamedTuple):
     """In the page's text as a whole, from 0 to 1."""
     scripts: Sequence[str] = []
     """The writing systems of its text, by name. A list, as every codec gives one back."""
+    fields: Sequence[Field] = []
+    """Labelled values, check boxes and barcodes, from the top of the page."""
 
 
 class Failure(NamedTuple):
