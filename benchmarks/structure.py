@@ -71,6 +71,9 @@ def liteparse() -> Read:
     return read
 
 
+WAYS = {way.__name__: way for way in (typed, scanned, liteparse)}
+
+
 def cost(paths: list[Path]) -> dict[str, float]:
     """CPU seconds a page, and for one with four and with sixteen times the words."""
     reader, alone = Reader(), tesseract()
@@ -97,6 +100,6 @@ if __name__ == "__main__":
     if sys.argv[1] == "cost":
         print(cost([*map(Path, sys.argv[2:])]))
     else:
-        read = {way.__name__: way for way in (typed, scanned, liteparse)}[sys.argv[1]]()
+        read = WAYS[sys.argv[1]]()
         for name, figures in score_structure(Path(sys.argv[2]), read, held_out=True).items():
             print(name, json.dumps({key: round(value, 3) for key, value in figures.items()}))

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import TypeAlias
 
 from etv_beam.datasets import checks, roles, tables
 from etv_beam.evaluation.checks import passes
 from etv_beam.evaluation.roles import score_roles
 from etv_beam.evaluation.scores import Tally
-from etv_beam.evaluation.tables import by_document, score_tables
+from etv_beam.evaluation.tables import by_document, score_tables, similarities
 from etv_beam.records.page import Page
 
 Read: TypeAlias = Callable[[Path, int | None], Sequence[Page]]
@@ -30,16 +31,20 @@ def score_structure(folder: Path, read: Read, held_out: bool) -> Scores | None:
 
 
 def _tables(folder: Path, read: Read, held_out: bool) -> Scores:
-    tallies = []
+    tallies, likenesses, count = [], [], 0
     for document in tables.load_tables(folder):
         if document.is_held_out or not held_out:
-            found = [block.cells for page in read(document.path, None) for block in page.blocks]
+            blocks = (block for page in read(document.path, None) for block in page.blocks)
+            found = [block.cells for block in blocks if block.cells]
+            likenesses += similarities(found, document.readings)
+            count += len(found)
             tallies.append(score_tables(found, document.readings))
     if not tallies:
         raise ValueError(f"{folder} holds no PDF to score")
     return {
         "cells, by document": by_document(tallies) | {"of": len(tallies)},
         "cells, pooled": _figures(sum(tallies, Tally())),
+        "tables": {"teds": fmean(likenesses or [0]), "found": count, "of": len(likenesses)},
     }
 
 

@@ -1,14 +1,15 @@
-"""The ICDAR 2013 measure of tables: which cells are neighbours, across and down."""
+"""A document's tables against its labels: by which cells are neighbours, and by TEDS."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import fmean, harmonic_mean
 
 from etv_beam.evaluation.scores import Tally, fold
+from etv_beam.evaluation.teds import teds
 from etv_beam.records.page import Cell
 
-Tables = Iterable[Sequence[Cell]]
+Tables = Sequence[Sequence[Cell]]
 
 
 def score_tables(found: Tables, readings: Iterable[Tables]) -> Tally:
@@ -18,6 +19,34 @@ def score_tables(found: Tables, readings: Iterable[Tables]) -> Tally:
         Tally((ours & t).total(), ours.total(), t.total()) for t in map(_neighbours, readings)
     )
     return max(tallies, key=lambda tally: tally.f)
+
+
+def similarities(found: Tables, readings: Iterable[Tables]) -> list[float]:
+    """The TEDS of each labelled table, which is 0 if it was not found."""
+    return max((_similarities(found, expected) for expected in readings), key=_mean)
+
+
+def _similarities(found: Tables, expected: Tables) -> list[float]:
+    """Tables pair off one to one, those with the most words in common first."""
+    ours, theirs = ([_words(table) for table in tables] for tables in (found, expected))
+    shares = {
+        (i, j): (a & b).total() / (a | b).total()
+        for (i, a), (j, b) in product(enumerate(ours), enumerate(theirs))
+        if a & b
+    }
+    pairs: dict[int, int] = {}
+    for i, j in sorted(shares, key=lambda pair: -shares[pair]):
+        if j not in pairs and i not in pairs.values():
+            pairs[j] = i
+    return [teds(found[pairs[j]], table) if j in pairs else 0.0 for j, table in enumerate(expected)]
+
+
+def _words(table: Sequence[Cell]) -> Counter[str]:
+    return Counter(fold(word) for cell in table for word in cell.text.split())
+
+
+def _mean(values: list[float]) -> float:
+    return fmean(values or [0])
 
 
 def by_document(tallies: Sequence[Tally]) -> dict[str, float]:
