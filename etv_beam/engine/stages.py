@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from etv_beam.engine import guard
+from etv_beam.engine import guard, windows
 from etv_beam.engine.layer_check import trusted_words
 from etv_beam.engine.settings import Settings
 from etv_beam.engine.state import PageImage
@@ -16,7 +16,6 @@ from etv_beam.imaging import geometry, suppression
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.ink import is_print
 from etv_beam.inputs.loading import load_page, render_page
-from etv_beam.recognition.transcription import transcribe
 from etv_beam.records.page import Page, Word
 from etv_beam.structure.blocks import Looks, arrange
 from etv_beam.text.scripts import count_scripts
@@ -41,7 +40,8 @@ def check_layer(page: PageImage, settings: Settings) -> PageImage:
     if (recognizer := settings.chosen_recognizer) is not None:
         layer = trusted_words(page.layer, page.fonts, recognizer)
         if len(layer) < len(page.layer):
-            page = replace(page, layer=layer, pixels=_decode(page, render_page, settings))
+            pixels = _decode(page, render_page, settings)
+            page = replace(page, layer=layer, pixels=pixels, windows=())
     return replace(page, fonts=(), content=None)
 
 
@@ -49,7 +49,8 @@ def detect(page: PageImage, settings: Settings) -> PageImage:
     if page.pixels is None:
         return page
     on_paper = _is_on_paper(page)
-    return replace(page, on_paper=on_paper, boxes=settings.detector(page.pixels, on_paper))
+    boxes = windows.detect(page.pixels, page.windows, settings.detector, on_paper)
+    return replace(page, on_paper=on_paper, boxes=boxes)
 
 
 def suppress(page: PageImage, settings: Settings) -> PageImage:
@@ -60,7 +61,9 @@ def recognize(page: PageImage, settings: Settings) -> PageImage:
     if page.pixels is None:
         return replace(page, words=page.layer)
     boxes, recognizer = _not_in_layer(page.boxes, page.layer), settings.chosen_recognizer
-    words, unread = transcribe(page.pixels, boxes, recognizer, _is_on_paper(page), page.layer)
+    words, unread = windows.transcribe(
+        page.pixels, page.windows, boxes, recognizer, _is_on_paper(page), page.layer
+    )
     return replace(page, words=[*page.layer, *words], unread_scripts=unread)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.inputs.loaded_page import LayerFont
+from etv_beam.inputs.loaded_page import LayerFont, Window
 from etv_beam.inputs.sources import Content
 from etv_beam.records.page import Block, Page, Word
 from etv_beam.runtime.errors import Origin
@@ -30,6 +30,8 @@ class PageImage:
     """Of the layer's words, by their quads."""
     backdrop: Pixels | None = field(default=None, repr=False)
     """A typed page without its words, grey and reduced: its rules and its pictures."""
+    windows: tuple[Window, ...] = ()
+    """The only parts of a typed page's `pixels` that need reading. Without any, it all does."""
     on_paper: bool | None = None
     """Print on paper, as against a scene. None until it has been decided."""
     boxes: Boxes = field(default_factory=Boxes.empty, repr=False)

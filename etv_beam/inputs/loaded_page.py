@@ -1,6 +1,6 @@
 """What loading a page gives."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 from etv_beam.imaging.arrays import Pixels
@@ -14,6 +14,17 @@ class Sample(NamedTuple):
 
     text: str
     crop: Crop
+    glyphs: tuple[Hashable, ...] = ()
+    """For each letter, if known: the same only where the same shape stands for the same letter."""
+
+
+class Window(NamedTuple):
+    """A part of a page, in pixels."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 class LayerFont(NamedTuple):
@@ -36,3 +47,5 @@ class LoadedPage(NamedTuple):
     """Of the layer's words, by their quads."""
     backdrop: Pixels | None = None
     """The page without its layer, grey and reduced: its rules and pictures. None if it has none."""
+    windows: tuple[Window, ...] = ()
+    """The only parts of `pixels` that need reading. Without any, it all does."""

@@ -1,5 +1,6 @@
 """The program of a child process: it takes pickled work from its parent, one piece at a time."""
 
+import gc
 import os
 import pickle
 import sys
@@ -24,6 +25,8 @@ PROTOCOL = 5
 """With it, pickle moves an array between its own memory and the pipe, through no copy."""
 FIRST_TO_BE_KILLED = "1000"
 ORPHAN_CHECK_SECONDS = 1
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""More than a page has. At Python's 700, its words would be searched over and over."""
 
 
 class Message(Enum):
@@ -68,6 +71,7 @@ def serve() -> None:
         os.dup2((sys.stderr or nowhere).fileno(), 1)
     with suppress(OSError):  # Linux alone has it
         Path("/proc/self/oom_score_adj").write_text(FIRST_TO_BE_KILLED)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     with suppress(BrokenPipeError):
         while from_parent.peek():

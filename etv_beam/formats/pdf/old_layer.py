@@ -8,6 +8,7 @@ import pikepdf
 import pypdfium2.raw as raw
 from pikepdf import ContentStreamInstruction, Name, Operator, Pdf, Stream
 
+from etv_beam.inputs.pdf import bulk
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.objects import MAX_DEPTH, entry, number
 from etv_beam.inputs.pdf.previews import ZOOM, hidden
@@ -30,11 +31,8 @@ def remove_old_layer(pdf: Pdf, sheet: pikepdf.Page, page: PdfPage) -> None:
         with hidden(below):
             without = page.render(ZOOM)
         is_buried = np.array_equal(without, page.render(ZOOM))
-    modes = (
-        raw.FPDFTextObj_GetTextRenderMode(item)
-        for kind, item in objects
-        if kind == raw.FPDF_PAGEOBJ_TEXT
-    )
+    text = [item for kind, item in objects if kind == raw.FPDF_PAGEOBJ_TEXT]
+    modes = bulk.of_objects(raw.FPDFTextObj_GetTextRenderMode, text)
     if is_buried or INVISIBLE in modes:
         content = _Eraser(pdf, is_buried).erase(sheet, sheet.resources)
         if content is not None:

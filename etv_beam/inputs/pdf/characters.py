@@ -1,22 +1,37 @@
 """The characters of a PDF page, in PDFium's order."""
 
 import ctypes
+import sys
+from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 import pypdfium2.raw as raw
 
 from etv_beam.imaging.arrays import Array
+from etv_beam.inputs.pdf import bulk
 
-HYPHEN_MARKS = {0x2: "-", 0xFFFE: "-", 0xAD: "-"}
+HYPHEN_MARKS = (0x2, 0xFFFE, 0xAD)
 """What PDFium and typesetters put for a hyphen at the end of a line."""
 UNKNOWN = "\ufffd"
+
+
+class Settings(NamedTuple):
+    """How each of some characters is set."""
+
+    fonts: list[int]
+    """The same for characters in the same font."""
+    modes: Array
+    """Of rendering: filled, stroked or invisible."""
+    directions: Array
+    sizes: Array
 
 
 class Characters(NamedTuple):
     """Boxes are left, bottom, right and top, in the PDF's own coordinates."""
 
-    handle: Any
+    handle: ctypes.c_void_p
     """PDFium's text page, which must stay open."""
     letters: list[str]
     boxes: Array
@@ -25,34 +40,50 @@ class Characters(NamedTuple):
     """Tight around the glyph."""
 
     @staticmethod
-    def of(handle: Any) -> "Characters":
-        box = raw.FS_RECTF()
-        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
-        letters = []
-        boxes: list[float] = []
-        inks: list[float] = []
-        for index in range(raw.FPDFText_CountChars(handle)):
-            code = raw.FPDFText_GetUnicode(handle, index)
-            is_known = 0 < code <= 0x10FFFF and raw.FPDFText_HasUnicodeMapError(handle, index) != 1
-            letters.append(HYPHEN_MARKS.get(code, chr(code)) if is_known else UNKNOWN)
-            raw.FPDFText_GetLooseCharBox(handle, index, box)
-            raw.FPDFText_GetCharBox(handle, index, left, right, bottom, top)
-            boxes += box.left, box.bottom, box.right, box.top
-            inks += left.value, bottom.value, right.value, top.value
-        return Characters(handle, letters, np.reshape(boxes, (-1, 4)), np.reshape(inks, (-1, 4)))
+    def of(text_page: Any) -> "Characters":
+        handle, every = bulk.pointer(text_page), range(raw.FPDFText_CountChars(text_page))
+        codes, errors = (
+            np.array(bulk.results(function, repeat(handle), every), np.int64)
+            for function in (raw.FPDFText_GetUnicode, raw.FPDFText_HasUnicodeMapError)
+        )
+        for mark in HYPHEN_MARKS:
+            codes[codes == mark] = ord("-")
+        codes[(codes == 0) | (codes > sys.maxunicode) | (errors == 1)] = ord(UNKNOWN)
+        return Characters(
+            handle,
+            list(codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")),
+            bulk.outputs(raw.FPDFText_GetLooseCharBox, handle, every)[:, [0, 3, 2, 1]],
+            bulk.outputs(raw.FPDFText_GetCharBox, handle, every)[:, [0, 2, 1, 3]],
+        )
 
-    def owner(self, index: int) -> Any:
-        """The text object that draws a character."""
-        return raw.FPDFText_GetTextObject(self.handle, index)
+    def are_spaces(self) -> Array:
+        return np.frombuffer(bytes(map(str.isspace, self.letters)), bool)
 
-    def font(self, index: int) -> int:
-        """The same for characters in the same font."""
-        return address(raw.FPDFTextObj_GetFont(self.owner(index)))
+    def owners(self, places: Sequence[int]) -> list[int]:
+        """The addresses of the text objects that draw some characters."""
+        return [owner or 0 for owner in self._each(raw.FPDFText_GetTextObject, places)]
 
-    def matrix(self, index: int) -> Any:
-        raw.FPDFText_GetMatrix(self.handle, index, matrix := raw.FS_MATRIX())
-        return matrix
+    def settings(self, places: Sequence[int]) -> Settings:
+        owners = self.owners(places)
+        distinct = list(set(owners))
+        fonts, modes = (
+            dict(zip(distinct, bulk.of_objects(function, distinct), strict=True))
+            for function in (raw.FPDFTextObj_GetFont, raw.FPDFTextObj_GetTextRenderMode)
+        )
+        a, b, c, d, *_ = bulk.outputs(raw.FPDFText_GetMatrix, self.handle, places).T
+        return Settings(
+            [fonts[owner] or 0 for owner in owners],
+            np.array([modes[owner] for owner in owners]),
+            np.arctan2(b, a),
+            np.hypot(c, d) * self._each(raw.FPDFText_GetFontSize, places),
+        )
 
+    def colours(self, places: Sequence[int]) -> Array:
+        """Rows of red, green, blue and opacity."""
+        return bulk.outputs(raw.FPDFText_GetFillColor, self.handle, places).astype(np.uint8)
 
-def address(pointer: Any) -> int:
-    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+    def baselines(self, places: Sequence[int]) -> Array:
+        return bulk.outputs(raw.FPDFText_GetCharOrigin, self.handle, places)[:, 1]
+
+    def _each(self, function: Any, places: Sequence[int]) -> list[Any]:
+        return bulk.results(function, repeat(self.handle), places)

@@ -3,9 +3,10 @@
 import ctypes
 import math
 import mmap
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
+from functools import cached_property
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.inputs import passwords
 from etv_beam.inputs.content import fingerprint, size_of
-from etv_beam.inputs.pdf import damage
+from etv_beam.inputs.pdf import bulk, damage
 from etv_beam.inputs.pdf.objects import PageObjects, entry, number, open_objects, walk_pages
 from etv_beam.inputs.sources import Content
 from etv_beam.runtime.errors import UnsupportedFormatError
@@ -191,17 +192,20 @@ class PdfPage:
         ) as bitmap:
             return np.ascontiguousarray(bitmap.to_numpy())
 
-    def drawn_objects(self) -> Iterator[tuple[int, Any]]:
-        """The type and the handle of each, within forms too, in the order of drawing."""
-        handle = self.handle.raw
-        count = raw.FPDFPage_CountObjects(handle)
-        return _leaves(raw.FPDFPage_GetObject(handle, index) for index in range(count))
+    def drawn_objects(self) -> Iterator[tuple[int, int]]:
+        """The type and the address of each, within forms too, in the order of drawing."""
+        count = raw.FPDFPage_CountObjects(self.handle)
+        return _leaves(raw.FPDFPage_GetObject, bulk.pointer(self.handle.raw), count)
 
     def quad_of(self, box: pikepdf.Rectangle) -> Quads:
         return self.to_pixels(geometry.box_quads(box.llx, box.ury, box.urx, box.lly))
 
     def to_pixels(self, points: Array) -> Array:
-        return geometry.transform(points, np.linalg.inv(self.to_points()))
+        return geometry.transform(points, self.from_points)
+
+    @cached_property
+    def from_points(self) -> Array:
+        return np.linalg.inv(self.to_points())
 
     def to_points(self) -> Array:
         """The map from these pixels to the PDF's own coordinates."""
@@ -219,10 +223,11 @@ class PdfPage:
         return matrix
 
 
-def _leaves(items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
-    for item in items:
-        if (kind := raw.FPDFPageObj_GetType(item)) == raw.FPDF_PAGEOBJ_FORM:
-            count = raw.FPDFFormObj_CountObjects(item)
-            yield from _leaves([raw.FPDFFormObj_GetObject(item, index) for index in range(count)])
+def _leaves(child_of: Any, parent: ctypes.c_void_p, count: int) -> Iterator[tuple[int, int]]:
+    items = bulk.results(child_of, repeat(parent), range(count))
+    for kind, item in zip(bulk.of_objects(raw.FPDFPageObj_GetType, items), items, strict=True):
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            [within] = bulk.of_objects(raw.FPDFFormObj_CountObjects, [item])
+            yield from _leaves(raw.FPDFFormObj_GetObject, ctypes.c_void_p(item), within)
         else:
             yield kind, item

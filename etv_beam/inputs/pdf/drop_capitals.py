@@ -16,14 +16,12 @@ MIN_SPACE = 0.15
 
 def join_drop_capitals(words: list[LayerWord]) -> list[LayerWord]:
     words, joined = list(words), set()
-    quads = np.reshape([word.quad for word in words], (-1, 4, 2))
-    for at, capital in enumerate(words):
-        letters = capital.text.lstrip(OPENING_MARKS).rstrip("'\u2019")
-        if (
-            len(letters) == 1
-            and letters.isupper()
-            and (rest := _rest_of(at, words, quads)) is not None
-        ):
+    if not (capitals := [at for at, word in enumerate(words) if _is_capital(word.text)]):
+        return words
+    quads = np.array([word.quad for word in words])
+    for at in capitals:
+        if (rest := _rest_of(at, words, quads)) is not None:
+            capital = words[at]
             # As high as the rest alone, or it would draw the lines beside it into one.
             angle = float(geometry.angles(capital.quad))
             level = geometry.rotate(words[rest].quad, -angle)
@@ -33,6 +31,10 @@ def join_drop_capitals(words: list[LayerWord]) -> list[LayerWord]:
             )
             joined.add(at)
     return [word for at, word in enumerate(words) if at not in joined]
+
+
+def _is_capital(text: str) -> bool:
+    return text.isupper() and len(text.lstrip(OPENING_MARKS).rstrip("'\u2019")) == 1
 
 
 def _rest_of(at: int, words: list[LayerWord], quads: Quads) -> int | None:

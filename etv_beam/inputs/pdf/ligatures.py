@@ -1,40 +1,42 @@
 """Finds the ligatures that a font maps to one of their letters, as in "deined" for "defined"."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-
 import numpy as np
 
+from etv_beam.imaging.arrays import Array
 from etv_beam.inputs.pdf.characters import Characters
 
-PARTS = frozenset("fhilt")
+PARTS = {letter: number for number, letter in enumerate("fhilt", 1)}
 MIN_WIDTH_RATIO = 1.45
 MIN_HEIGHT_RATIO = 0.9
 """A small capital is wide too, but lower."""
 
 
-def lost_ligatures(characters: Characters, words: Iterable[tuple[int, range]]) -> Iterator[int]:
+def lost_ligatures(characters: Characters, fonts: Array) -> Array:
     """The places of glyphs far wider than their letter is elsewhere in the font.
 
-    `words` are the font and the span of each level word.
+    `fonts` has, for each character of a level word, the font of that word. Elsewhere it is zero.
     """
-    uses = defaultdict(list)
-    for font, span in words:
-        for at in span:
-            if characters.letters[at] in PARTS:
-                uses[font, characters.letters[at]].append(at)
-    inks, boxes = characters.inks, characters.boxes
+    _, letters, boxes, inks = characters
+    parts = np.frombuffer(bytes([PARTS.get(letter, 0) for letter in letters]), np.uint8)
+    places = np.flatnonzero((parts > 0) & (fonts != 0) & (inks[:, 3] > inks[:, 1]))
     # The letters of a ligature that is mapped rightly share its box.
-    is_shared = np.r_[False, (inks[1:] == inks[:-1]).all(axis=1), False]
-    for places in map(np.array, uses.values()):
-        own = places[
-            ~is_shared[places] & ~is_shared[places + 1] & (inks[places, 3] > inks[places, 1])
-        ]
-        if len(own):
-            width, height = (inks[own, 2:] - inks[own, :2]).T
-            aspect, size = width / height, height / np.maximum(boxes[own, 3] - boxes[own, 1], 1e-6)
-            is_wide = aspect > MIN_WIDTH_RATIO * aspect.min()
-            suspects = own[is_wide & (size > MIN_HEIGHT_RATIO * size[aspect.argmin()])].tolist()
-            # A word may change its font after its first letter.
-            usual = int(own[aspect.argmin()])
-            yield from (at for at in suspects if characters.font(at) == characters.font(usual))
+    for beside in (-1, 1):
+        others = (places + beside).clip(0, len(inks) - 1)
+        places = places[(others == places) | (inks[others] != inks[places]).any(axis=1)]
+    widths, heights = (inks[places, 2:] - inks[places, :2]).T
+    aspects = widths / heights
+    sizes = heights / np.maximum(boxes[places, 3] - boxes[places, 1], 1e-6)
+    by_aspect = np.argsort(aspects, kind="stable")
+    uses = fonts[places] * (len(PARTS) + 1) + parts[places]
+    kinds, narrowest = np.unique(uses[by_aspect], return_index=True)
+    usual = by_aspect[narrowest][np.searchsorted(kinds, uses)]
+    is_wide = aspects > MIN_WIDTH_RATIO * aspects[usual]
+    is_suspect = is_wide & (sizes > MIN_HEIGHT_RATIO * sizes[usual])
+    suspects = places[is_suspect]
+    if not len(suspects):
+        return np.asarray(suspects)
+    # A word may change its font after its first letter.
+    own, expected = (
+        characters.settings(some.tolist()).fonts for some in (suspects, places[usual[is_suspect]])
+    )
+    return np.asarray(suspects[np.equal(own, expected)])

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import pypdfium2.raw as raw
 
 from etv_beam.imaging.arrays import Array, Pixels
+from etv_beam.inputs.pdf import bulk
 from etv_beam.inputs.pdf.document import PdfPage
 
 ZOOM = 0.5
@@ -19,9 +20,9 @@ THIN_PIXELS = 2.5
 
 class Previews(NamedTuple):
     page: PdfPage
-    text: list[Any]
-    """The page's text objects."""
-    graphics: list[Any]
+    text: list[int]
+    """The addresses of the page's text objects."""
+    graphics: list[int]
     """All its others."""
     whole: Pixels
     bare: Pixels
@@ -30,8 +31,8 @@ class Previews(NamedTuple):
     @staticmethod
     def of(page: PdfPage) -> "Previews | None":
         """None for a page without text."""
-        text: list[Any] = []
-        graphics: list[Any] = []
+        text: list[int] = []
+        graphics: list[int] = []
         for kind, item in page.drawn_objects():
             (text if kind == raw.FPDF_PAGEOBJ_TEXT else graphics).append(item)
         if not text:
@@ -43,18 +44,16 @@ class Previews(NamedTuple):
 
 
 @contextmanager
-def hidden(items: list[Any]) -> Iterator[None]:
+def hidden(items: list[int]) -> Iterator[None]:
     """Leave some of a page's objects out of its renderings. The file does not change."""
-    for item in items:
-        raw.FPDFPageObj_SetIsActive(item, False)
+    bulk.of_objects(raw.FPDFPageObj_SetIsActive, items, False)
     try:
         yield
     finally:
-        for item in items:
-            raw.FPDFPageObj_SetIsActive(item, True)
+        bulk.of_objects(raw.FPDFPageObj_SetIsActive, items, True)
 
 
-def _without(page: PdfPage, items: list[Any]) -> Pixels:
+def _without(page: PdfPage, items: list[int]) -> Pixels:
     with hidden(items):
         return page.render(ZOOM, grey=True)
 
@@ -63,11 +62,12 @@ def in_preview(boxes: Array, previews: Previews) -> Array:
     """As left, top, right and bottom."""
     page = previews.page
     zoom = np.divide(previews.whole.shape[::-1], (page.width, page.height))  # after rounding
-    corners = page.to_pixels(boxes.reshape(-1, 2, 2)) * zoom
-    return np.hstack([np.minimum(*corners.swapaxes(0, 1)), np.maximum(*corners.swapaxes(0, 1))])
+    matrix = zoom[:, None] * page.from_points[:2]
+    one, other = matrix[:, :2] @ boxes.T.reshape(2, 2, -1) + matrix[:, 2:]
+    return np.vstack([np.minimum(one, other), np.maximum(one, other)]).T
 
 
-def ink_shares(boxes: Array, previews: Previews, left_out: list[Any], change: Pixels) -> Array:
+def ink_shares(boxes: Array, previews: Previews, left_out: list[int], change: Pixels) -> Array:
     """How much of the text's ink in each box makes a `change` to the page."""
     with hidden(previews.graphics + left_out):
         # A Type 3 font may keep its own colours.
@@ -85,7 +85,7 @@ def ink_shares(boxes: Array, previews: Previews, left_out: list[Any], change: Pi
     return np.asarray(seen / np.maximum(total, 1))
 
 
-def shares_alone(boxes: Array, previews: Previews, own: list[Any], others: list[Any]) -> Array:
+def shares_alone(boxes: Array, previews: Previews, own: list[int], others: list[int]) -> Array:
     """The same for some text objects, which may show against the page or against other text."""
     change = np.maximum(
         cv2.absdiff(previews.whole, _without(previews.page, own)),

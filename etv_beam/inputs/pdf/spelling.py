@@ -1,8 +1,9 @@
 """Where the order of a page's glyphs is not the order of its letters."""
 
+import math
 import re
 import unicodedata
-from itertools import groupby
+from itertools import compress, count, groupby
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def compose_accents(characters: Characters) -> None:
     def is_guessed_space(at: int) -> bool:
         return 0 <= at < len(letters) and letters[at] == " " and boxes[at, 0] == boxes[at, 2]
 
-    for at in [at for at, letter in enumerate(letters) if letter in ACCENTS]:
+    for at in list(compress(count(), map(ACCENTS.__contains__, letters))):
         if (base := _base_of(at, characters)) is None:
             continue
         letters[base] = DOTTED.get(letters[base], letters[base]) + ACCENTS[letters[at]]
@@ -59,8 +60,8 @@ def compose_accents(characters: Characters) -> None:
 
 def _base_of(accent: int, characters: Characters) -> int | None:
     """It need not come next to its accent in the file."""
-    matrix, boxes = characters.matrix(accent), characters.boxes
-    along, up = (0, 1) if abs(matrix.a) >= abs(matrix.b) else (1, 0)
+    boxes, [direction] = characters.boxes, characters.settings([accent]).directions
+    along, up = (0, 1) if abs(math.cos(direction)) >= abs(math.sin(direction)) else (1, 0)
     middle = characters.inks[accent, along::2].mean()
     bottom, top = boxes[accent, up::2]
     shared = np.minimum(boxes[:, up + 2], top) - np.maximum(boxes[:, up], bottom)

@@ -5,13 +5,12 @@ import math
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from statistics import median
 
-import numpy as np
 import pypdfium2.raw as raw
 
-from etv_beam.inputs.pdf.characters import Characters, address
+from etv_beam.inputs.pdf.characters import Characters
 from etv_beam.text.style import Style
 
 # Many fonts say what they are only in their names. The short forms are TeX's.
@@ -24,34 +23,29 @@ NARROW, BROAD = set("ijlt"), set("abdehmnopuw")
 WIDTH_TOLERANCE = 0.03
 
 
-def styles_of(characters: Characters, spans: Sequence[range], scale: float) -> list[Style]:
-    """Of each word, by its middle, as a mark at either end may differ. `scale` gives pixels."""
-    middles = [span[len(span) // 2] for span in spans]
-    items = [characters.owner(at) for at in middles]
-    fonts = [raw.FPDFTextObj_GetFont(item) for item in items]
+def styles_of(characters: Characters, places: list[int], scale: float) -> list[Style]:
+    """Of some characters, such as one of each word. `scale` gives pixels."""
+    fonts, modes, _, sizes = characters.settings(places)
     by_font = defaultdict(list)
-    for number, font in enumerate(fonts):
-        by_font[address(font)].append(number)
-    faces = {
-        key: _face(fonts[own[0]], _has_one_width(characters, [middles[at] for at in own]))
-        for key, own in by_font.items()
-    }
-    styles, colour = [], [ctypes.c_uint() for _ in "RGBA"]
-    for at, item, font in zip(middles, items, fonts, strict=True):
-        face, matrix = faces[address(font)], characters.matrix(at)
-        size = raw.FPDFText_GetFontSize(characters.handle, at) * math.hypot(matrix.c, matrix.d)
-        # Word processors embolden a font that has no bold by stroking its outlines.
-        is_stroked = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        raw.FPDFText_GetFillColor(characters.handle, at, *colour)
-        look = zlib.crc32(bytes(part.value for part in colour), face.face)
-        styles.append(
-            face._replace(size=abs(size) * scale, is_bold=face.is_bold or is_stroked, face=look)
-        )
-    return styles
+    for font, at in zip(fonts, places, strict=True):
+        by_font[font].append(at)
+    faces = {font: _face(font, _has_one_width(characters, own)) for font, own in by_font.items()}
+
+    @cache
+    def style(font: int, size: float, is_stroked: bool, colour: bytes) -> Style:
+        face = faces[font]
+        look = zlib.crc32(colour, face.face)
+        return face._replace(size=size, is_bold=face.is_bold or is_stroked, face=look)
+
+    # Word processors embolden a font that has no bold by stroking its outlines.
+    are_stroked = modes == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+    colours = characters.colours(places).view("V4").ravel().tolist()
+    return list(map(style, fonts, (abs(sizes) * scale).tolist(), are_stroked.tolist(), colours))
 
 
-def _face(font: Any, has_one_width: bool) -> Style:
+def _face(address: int, has_one_width: bool) -> Style:
     """Without a size."""
+    font = ctypes.cast(address, raw.FPDF_FONT)
     buffer = ctypes.create_string_buffer(MAX_NAME_BYTES)
     raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
     name = buffer.value.decode("latin-1").rpartition("+")[2]
@@ -66,11 +60,13 @@ def _face(font: Any, has_one_width: bool) -> Style:
 
 def _has_one_width(characters: Characters, places: list[int]) -> bool:
     """Whether its narrow letters take as much room as its broad ones, in level text."""
+    kinds = [[at for at in places if characters.letters[at] in kind] for kind in (NARROW, BROAD)]
+    if not all(kinds):
+        return False
     shapes = []
-    for letters in (NARROW, BROAD):
-        boxes = characters.boxes[[at for at in places if characters.letters[at] in letters]]
-        widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
-        if not (is_level := widths < heights).any():
+    for own in kinds:
+        sides = (characters.boxes[own, 2:] - characters.boxes[own, :2]).tolist()
+        if not (level := [width / height for width, height in sides if 0 <= width < height]):
             return False
-        shapes.append(float(np.median(widths[is_level] / heights[is_level])))
+        shapes.append(median(level))
     return math.isclose(*shapes, rel_tol=WIDTH_TOLERANCE)

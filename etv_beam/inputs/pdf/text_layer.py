@@ -1,21 +1,19 @@
 """The words that a PDF page draws as text."""
 
-import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 import pypdfium2.raw as raw
-from numpy.lib.stride_tricks import sliding_window_view
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
 from etv_beam.inputs.pdf import spelling
-from etv_beam.inputs.pdf.characters import UNKNOWN, Characters
+from etv_beam.inputs.pdf.characters import UNKNOWN, Characters, Settings
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.ligatures import lost_ligatures
 from etv_beam.inputs.pdf.styles import styles_of
@@ -28,6 +26,9 @@ HIDDEN = "\t"
 MIN_SPACE = 0.15
 MAX_TRACKING = 0.5
 MIN_GUESSED_SPACE = 0.2
+TRACKING_REACH = 3
+"""The gaps on either side of one that tell how far its letters are spaced out."""
+MAX_LEVEL_ANGLE = 0.01
 # In the type's size. Fonts of symbols claim a height that reaches into other lines.
 MAX_HEIGHT, ASCENT, DESCENT = 1.6, 0.85, 0.25
 MAX_SOUND_HEIGHT = 4
@@ -43,7 +44,9 @@ class LayerWord(NamedTuple):
     """The same for words in the same font."""
     span: range
     """Its characters' places in the page's text."""
-    style: Style | None = None
+    style: Style
+    inks: Array
+    """Of all the page's characters, as `Characters` has them."""
 
 
 def read_layer(page: PdfPage) -> list[LayerWord]:
@@ -56,22 +59,41 @@ def words_from(
     characters: Characters, to_pixels: Callable[[Array], Array], is_shown: Array | None = None
 ) -> list[LayerWord]:
     """Changes `characters`. One that is not shown parts a word as a space does."""
-    letters, boxes = characters.letters, characters.boxes
+    if not (letters := characters.letters):
+        return []
     spelling.order_ligatures(characters)
-    _close_tracking(letters, boxes)
+    _close_tracking(letters, characters.boxes)
     if is_shown is not None:
-        for at in np.flatnonzero(~is_shown).tolist():
-            if letters[at].strip():
+        for at in np.flatnonzero(~is_shown & ~characters.are_spaces()).tolist():
+            if letters[at]:
                 letters[at] = HIDDEN
     spelling.compose_accents(characters)
-    words = [word for span in _spans(letters, boxes) if (word := _word(characters, span))]
-    level = ((word.font, word.span) for word in words if word.quad[0, 1] == word.quad[1, 1])
-    if lost := set(lost_ligatures(characters, level)):
-        words = [w if lost.isdisjoint(w.span) else w._replace(text=UNKNOWN) for w in words]
-    quads = to_pixels(np.reshape([word.quad for word in words], (-1, 4, 2)))
+    starts, ends, firsts, middles = _spans(characters)
+    if not len(starts):
+        return []
+    settings = characters.settings(firsts.tolist())
+    quads = _quads(characters, starts, ends, firsts, settings)
+    is_drawn = settings.modes != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    spans = list(map(range, starts.tolist(), ends.tolist()))
+    texts = ["".join(letters[span.start : span.stop]) for span in spans]
+    texts = [text if text.isascii() else _normalized(text) for text in texts]
+
+    level_fonts = np.where(is_drawn & (quads[:, 0, 1] == quads[:, 1, 1]), settings.fonts, 0)
+    every = np.arange(len(letters))
+    word_of = np.searchsorted(starts, every, "right") - 1
+    fonts = np.where((word_of >= 0) & (every < ends[word_of]), level_fonts[word_of], 0)
+    for at in word_of[lost_ligatures(characters, fonts)].tolist():
+        texts[at] = UNKNOWN
+
+    drawn = np.flatnonzero(is_drawn).tolist()
     scale = math.dist(*to_pixels(np.array([[0, 0], [0, 1]])))
-    styles = styles_of(characters, [word.span for word in words], scale)
-    return [w._replace(quad=q, style=s) for w, q, s in zip(words, quads, styles, strict=True)]
+    # By the middle, as a mark at either end may differ.
+    styles = styles_of(characters, middles[drawn].tolist(), scale)
+    placed = to_pixels(quads[drawn].reshape(-1, 2)).reshape(-1, 4, 2)
+    return [
+        LayerWord(texts[at], quad, settings.fonts[at], spans[at], style, characters.inks)
+        for at, quad, style in zip(drawn, placed, styles, strict=True)
+    ]
 
 
 def _close_tracking(letters: list[str], boxes: Array) -> None:
@@ -86,49 +108,65 @@ def _close_tracking(letters: list[str], boxes: Array) -> None:
                     letters[at], boxes[at] = "", (end, bottom, start, top)
 
 
-def _spans(letters: list[str], boxes: Array) -> Iterator[range]:
-    if not letters:
-        return
-    before = np.roll(boxes, 1, axis=0)
-    sizes = np.maximum(boxes[:, 2:] - boxes[:, :2], before[:, 2:] - before[:, :2]).max(axis=1)
-    gaps = np.maximum(boxes[:, :2] - before[:, 2:], before[:, :2] - boxes[:, 2:]).max(axis=1)
-    nearby = sliding_window_view(np.pad(gaps, 3, mode="reflect"), 7)
-    tracking = np.clip(np.median(nearby, axis=1), 0, MAX_TRACKING * sizes)
-    is_apart = [*(gaps - tracking > MIN_SPACE * sizes).tolist(), True]
-    start = 0
-    for index, letter in enumerate([*letters, " "]):
-        if letter.isspace() or is_apart[index]:
-            if index > start:
-                yield range(start, index)
-            start = index + letter.isspace()
+def _spans(characters: Characters) -> tuple[Array, Array, Array, Array]:
+    """Where each word starts and ends, and the places of its first and its middle letter."""
+    is_space = characters.are_spaces()
+    is_cut = np.r_[True, is_space[:-1] | is_space[1:], True]
+    is_cut[_after_gaps(characters.boxes, ~is_cut[:-1])] = True
+    starts = np.flatnonzero(is_cut[:-1] & ~is_space)
+    ends = np.flatnonzero(is_cut[1:] & ~is_space) + 1
+    middles = (starts + ends) // 2
+    if "" not in characters.letters:  # as where an accent has gone to its letter
+        return starts, ends, starts, middles
+    filled = np.flatnonzero([*map(bool, characters.letters), True])
+    firsts, middles = (filled[np.searchsorted(filled, places)] for places in (starts, middles))
+    middles, is_word = np.where(middles < ends, middles, firsts), firsts < ends
+    return starts[is_word], ends[is_word], firsts[is_word], middles[is_word]
 
 
-def _word(characters: Characters, span: range) -> LayerWord | None:
-    text, letters, boxes, _ = characters
-    if (first := next((at for at in span if letters[at]), None)) is None:
-        return None
-    item = characters.owner(first)
-    if raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-        return None
-    matrix = characters.matrix(first)
-    direction = math.atan2(matrix.b, matrix.a)
-    own = boxes[span.start : span.stop]
-    size = raw.FPDFText_GetFontSize(text, first) * math.hypot(matrix.c, matrix.d)
-    if abs(direction) < 0.01:
-        lefts, bottoms, rights, tops = own.T.tolist()  # quicker than NumPy, for so few
-        left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
-        if MAX_HEIGHT * size < top - bottom < MAX_SOUND_HEIGHT * size:
-            raw.FPDFText_GetCharOrigin(text, first, ctypes.c_double(), y := ctypes.c_double())
-            inks = characters.inks[span.start : span.stop]
-            bottom = min(y.value - DESCENT * size, inks[:, 1].min())
-            top = max(y.value + ASCENT * size, inks[:, 3].max())
-        quad = np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
-    else:
-        quad = _turned_quad(own, direction, size)
+def _after_gaps(boxes: Array, is_asked: Array) -> Array:
+    """The places of characters that stand further from the one before than those around do."""
+    own, before = boxes.T, np.roll(boxes.T, 1, axis=1)
+    sizes = np.maximum(own[2:] - own[:2], before[2:] - before[:2]).max(axis=0)
+    gaps = np.maximum(own[:2] - before[2:], before[:2] - own[2:]).max(axis=0)
+    places = np.flatnonzero(is_asked & (gaps > MIN_SPACE * sizes))
+    padded = np.pad(gaps, TRACKING_REACH, mode="reflect")
+    nearby = np.sort(padded[places[:, None] + np.arange(2 * TRACKING_REACH + 1)])
+    tracking = nearby[:, TRACKING_REACH].clip(0, MAX_TRACKING * sizes[places])
+    return np.asarray(places[gaps[places] - tracking > MIN_SPACE * sizes[places]])
+
+
+def _quads(
+    characters: Characters, starts: Array, ends: Array, firsts: Array, settings: Settings
+) -> Quads:
+    """In the PDF's own coordinates."""
+    left, bottom, right, top = _around(characters.boxes, starts, ends)
+    heights, sizes = top - bottom, settings.sizes
+    tall = np.flatnonzero((MAX_HEIGHT * sizes < heights) & (heights < MAX_SOUND_HEIGHT * sizes))
+    if len(tall):
+        baselines = characters.baselines(firsts[tall].tolist())
+        _, lowest, _, highest = _around(characters.inks, starts[tall], ends[tall])
+        bottom[tall] = np.minimum(baselines - DESCENT * sizes[tall], lowest)
+        top[tall] = np.maximum(baselines + ASCENT * sizes[tall], highest)
+    quads = geometry.box_quads(left, top, right, bottom)
+    for at in np.flatnonzero(abs(settings.directions) >= MAX_LEVEL_ANGLE):
+        own = characters.boxes[starts[at] : ends[at]]
+        quads[at] = _turned_quad(own, settings.directions[at], sizes[at])
+    return quads
+
+
+def _around(boxes: Array, starts: Array, ends: Array) -> Array:
+    """The left, bottom, right and top of each run of boxes."""
+    edges = np.pad(boxes.T, [(0, 0), (0, 1)])  # as the last run may end with the boxes
+    cuts = np.column_stack([starts, ends]).ravel()
+    least, most = np.minimum.reduceat(edges[:2], cuts, 1), np.maximum.reduceat(edges[2:], cuts, 1)
+    return np.vstack([least, most])[:, ::2]
+
+
+def _normalized(text: str) -> str:
     # PDFium gives a character beyond U+FFFF as two halves.
-    halves = "".join(letters[span.start : span.stop]).encode("utf-16", "surrogatepass")
-    spelt = unicodedata.normalize("NFC", halves.decode("utf-16", "replace")).translate(LIGATURES)
-    return LayerWord(spelt, quad, characters.font(first), span)
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFC", whole).translate(LIGATURES)
 
 
 def _turned_quad(boxes: Array, direction: float, size: float) -> Quads:

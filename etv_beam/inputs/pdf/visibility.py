@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
 
 import cv2
 import numpy as np
 
 from etv_beam.imaging.arrays import Array
-from etv_beam.inputs.pdf.characters import Characters, address
+from etv_beam.inputs.pdf.characters import Characters
 from etv_beam.inputs.pdf.previews import (
     MIN_CONTRAST,
     Previews,
@@ -49,7 +48,7 @@ def seen_characters(previews: Previews) -> Iterator[tuple[Characters, Array]]:
 
 
 @contextmanager
-def _characters(previews: Previews, left_out: list[Any]) -> Iterator[tuple[Characters, Array]]:
+def _characters(previews: Previews, left_out: list[int]) -> Iterator[tuple[Characters, Array]]:
     """With their boxes in the previews."""
     with hidden(left_out):
         text = previews.page.handle.get_textpage()
@@ -58,20 +57,19 @@ def _characters(previews: Previews, left_out: list[Any]) -> Iterator[tuple[Chara
         yield characters, in_preview(characters.inks, previews)
 
 
-def _split(items: list[Any], chosen: set[int]) -> tuple[list[Any], list[Any]]:
-    own = [item for item in items if address(item) in chosen]
-    return own, [item for item in items if address(item) not in chosen]
+def _split(items: list[int], chosen: set[int]) -> tuple[list[int], list[int]]:
+    own = [item for item in items if item in chosen]
+    return own, [item for item in items if item not in chosen]
 
 
 def _is_shown(characters: Characters, boxes: Array, shares: Array, previews: Previews) -> Array:
     is_shown = shares >= MIN_SHARE
-    sides = boxes[:, 2:] - boxes[:, :2]
-    is_too_small = np.asarray((sides.max(axis=1) < MIN_GLYPH_PIXELS) | (sides.min(axis=1) <= 0))
-    for at in np.flatnonzero(~is_shown).tolist():
-        letter = characters.letters[at]
-        if not letter.isspace() and is_shown[max(at - 1, 0) : at + 2].any():
-            is_shown[at] = is_too_small[at] or (
-                not letter.isalnum() and _lies_on_a_rule(boxes[at], characters.boxes[at], previews)
+    for at in np.flatnonzero(~is_shown & ~characters.are_spaces()).tolist():
+        if is_shown[max(at - 1, 0) : at + 2].any():
+            sides = boxes[at, 2:] - boxes[at, :2]
+            is_shown[at] = (sides.max() < MIN_GLYPH_PIXELS or sides.min() <= 0) or (
+                not characters.letters[at].isalnum()
+                and _lies_on_a_rule(boxes[at], characters.boxes[at], previews)
             )
     return is_shown
 
@@ -80,11 +78,11 @@ def _typed_over(
     characters: Characters, boxes: Array, shares: Array, previews: Previews
 ) -> set[int]:
     """The text objects with a hidden character that other text lies on."""
-    areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
-    has_ink = (areas > 1) & np.array([not letter.isspace() for letter in characters.letters], bool)
+    areas = (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+    has_ink = (areas > 1) & ~characters.are_spaces()
     if not (is_doubtful := has_ink & (shares < WHOLE_SHARE)).any():
         return set()
-    owners = np.array([address(characters.owner(at)) for at in range(len(boxes))])
+    owners = np.array(characters.owners(range(len(boxes))))
     has_ink &= shares > 0
     if not _rivals(np.isin(owners, owners[is_doubtful]), has_ink, boxes, owners):
         return set()

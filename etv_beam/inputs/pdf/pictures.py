@@ -1,0 +1,75 @@
+"""The parts of a typed page that may hold words which its text layer lacks."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from etv_beam.imaging.arrays import Array, Pixels, Quads
+from etv_beam.imaging.ink import detail
+from etv_beam.inputs.loaded_page import Window
+from etv_beam.inputs.pdf.previews import MIN_CONTRAST, ZOOM
+
+# In pixels of the previews.
+MIN_DETAIL = 12
+RULE_LENGTH = 15
+TOUCHING = np.ones((7, 7), np.uint8)
+# In pixels of the page.
+MARGIN = 40
+CELL = 16
+
+MAX_WINDOWS = 6
+MAX_SHARE = 0.6
+"""Of the page. Past it, cutting the pictures out saves nothing."""
+
+
+def pictures_in(bare: Pixels) -> list[Array]:
+    """Left, top, right and bottom of each drawing that is more than level and upright rules."""
+    rows, columns = _near_changes(bare), _near_changes(bare.T)
+    if not len(rows) or not len(columns):
+        return []
+    # A rule looks the same all along, and on most pages there is little else.
+    squeezed = bare[rows].take(columns, axis=1)
+    if cv2.countNonZero(detail(squeezed, RULE_LENGTH)) <= MIN_DETAIL:
+        return []
+    edges = cv2.morphologyEx(squeezed, cv2.MORPH_GRADIENT, TOUCHING) > MIN_CONTRAST
+    _, drawings, stats, _ = cv2.connectedComponentsWithStats(edges.view(np.uint8))
+    is_detail = detail(squeezed, RULE_LENGTH) | detail(squeezed, RULE_LENGTH, MIN_CONTRAST)
+    return [
+        np.array([columns[x], rows[y], columns[x + width - 1] + 1, rows[y + height - 1] + 1]) / ZOOM
+        for x, y, width, height, _ in stats[np.unique(drawings[(is_detail > 0) & edges])]
+    ]
+
+
+def around(quad: Quads) -> Array:
+    return np.concatenate([quad.min(axis=0), quad.max(axis=0)])
+
+
+def windows_on(boxes: Sequence[Array], width: int, height: int) -> tuple[Window, ...]:
+    """A few that hold all the boxes and do not overlap. None where the whole page is as good."""
+    grown = (np.add(boxes, np.array([-1, -1, 1, 1]) * MARGIN) / CELL).clip(0, max(width, height))
+    cells = np.hstack([np.floor(grown[:, :2]), np.ceil(grown[:, 2:])]).astype(int).tolist()
+    grid = np.zeros((math.ceil(height / CELL), math.ceil(width / CELL)), np.uint8)
+    while True:
+        for left, top, right, bottom in cells:
+            grid[top:bottom, left:right] = 1
+        stats = cv2.connectedComponentsWithStats(grid)[2][1:].tolist()
+        cells = [(x, y, x + across, y + down) for x, y, across, down, _ in stats]
+        if len(cells) > MAX_WINDOWS:
+            x, y, across, down = cv2.boundingRect(grid)
+            cells = [(x, y, x + across, y + down)]
+        elif all(across * down == area for _, _, across, down, area in stats):
+            break
+    if grid.mean() > MAX_SHARE:
+        return ()
+    return tuple(
+        Window(left * CELL, top * CELL, min(right * CELL, width), min(bottom * CELL, height))
+        for left, top, right, bottom in cells
+    )
+
+
+def _near_changes(pixels: Pixels) -> Array:
+    """The rows within a rule's length of one that differs from the row before it."""
+    changes = np.r_[False, (pixels[1:] != pixels[:-1]).any(axis=1)].view(np.uint8)
+    return np.flatnonzero(cv2.dilate(changes[None], np.ones((1, 2 * RULE_LENGTH + 1), np.uint8)))
