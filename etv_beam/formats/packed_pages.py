@@ -1,14 +1,14 @@
 """A document's pages, kept compressed: as objects, 4,000 full ones would take over a gigabyte."""
 
+import pickle
 import zlib
 from collections.abc import Iterator, Mapping
 
-from etv_beam.records.codec import page_from_json, to_json
 from etv_beam.records.page import Page
 
 
 def pack(page: Page) -> bytes:
-    return zlib.compress(to_json(page).encode(), zlib.Z_BEST_SPEED)
+    return zlib.compress(pickle.dumps(page, pickle.HIGHEST_PROTOCOL), zlib.Z_BEST_SPEED)
 
 
 class PackedPages(Mapping[int, Page]):
@@ -16,7 +16,8 @@ class PackedPages(Mapping[int, Page]):
         self._packed = packed
 
     def __getitem__(self, number: int) -> Page:
-        return page_from_json(zlib.decompress(self._packed[number]))
+        page: Page = pickle.loads(zlib.decompress(self._packed[number]))
+        return page
 
     def __contains__(self, number: object) -> bool:
         return number in self._packed

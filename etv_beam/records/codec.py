@@ -1,9 +1,11 @@
 """Records to and from plain dicts and JSON, as their annotations describe them."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from operator import methodcaller
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+import orjson
 
 from etv_beam.records.page import Failure, Page
 
@@ -23,24 +25,33 @@ def from_dict(kind: type[R], fields: Mapping[str, Any]) -> R:
 
     A field that was added after the row was stored is absent or null there, and gets its default.
     """
-    defaults = kind._field_defaults  # type: ignore[attr-defined]
-    given = {k: v for k, v in fields.items() if v is not None or k not in defaults}
-    for name, part_kind in _nested(kind).items():
-        if name in given:
-            given[name] = [from_dict(part_kind, part) for part in given[name]]
-    return kind(**given)
+    return _maker(kind)(fields)  # type: ignore[no-any-return]
 
 
 def to_json(record: Any) -> str:
-    return json.dumps(to_dict(record), ensure_ascii=False, separators=(",", ":"))
+    return orjson.dumps(record, methodcaller("_asdict"), orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def page_from_json(text: str | bytes) -> Page:
-    return from_dict(Page, json.loads(text))
+    return from_dict(Page, orjson.loads(text))
 
 
 def failure_from_json(text: str | bytes) -> Failure:
-    return from_dict(Failure, json.loads(text))
+    return from_dict(Failure, orjson.loads(text))
+
+
+@cache
+def _maker(kind: Any) -> Callable[[Mapping[str, Any]], Any]:
+    defaults = kind._field_defaults
+    nested = [(name, _maker(part)) for name, part in _nested(kind).items()]
+
+    def make(fields: Mapping[str, Any]) -> Any:
+        if nested or None in fields.values():
+            fields = {k: v for k, v in fields.items() if v is not None or k not in defaults}
+            fields |= {name: [*map(part, fields[name])] for name, part in nested if name in fields}
+        return kind(**fields)
+
+    return make
 
 
 @cache

@@ -10,12 +10,12 @@ import numpy as np
 
 from etv_beam.imaging.ink import is_flat
 from etv_beam.inputs.loaded_page import LayerFont, LoadedPage
-from etv_beam.inputs.pdf import pictures
 from etv_beam.inputs.pdf.characters import UNKNOWN
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.drop_capitals import join_drop_capitals
 from etv_beam.inputs.pdf.form_fields import FieldWord, read_fields
-from etv_beam.inputs.pdf.previews import Previews, hidden
+from etv_beam.inputs.pdf.pictures import left_to_read
+from etv_beam.inputs.pdf.previews import Previews
 from etv_beam.inputs.pdf.samples import samples_of
 from etv_beam.inputs.pdf.text_layer import LayerWord, words_from
 from etv_beam.inputs.pdf.visibility import seen_characters
@@ -53,13 +53,9 @@ def _load_content(page: PdfPage) -> LoadedPage:
         return LoadedPage(page.width, page.height, page.render(), page.dpi)
     words, unmapped = _split_unmapped(_visible(previews))
     backdrop = None if is_flat(previews.bare) else previews.bare
-    unread = [pictures.around(word.quad) for word in unmapped]
-    unread += [] if backdrop is None else pictures.pictures_in(backdrop)
-    pixels = None
-    if unread:
-        with hidden([] if unmapped else previews.text):
-            pixels = page.render()
-    windows = pictures.windows_on(unread, page.width, page.height) if unread and words else ()
+    if unmapped and not words:
+        return LoadedPage(page.width, page.height, page.render(), page.dpi, backdrop=backdrop)
+    pixels, windows = left_to_read(page, previews.text, backdrop, [word.quad for word in unmapped])
     words = join_drop_capitals(words)
     fonts = tuple(
         LayerFont(tuple(own), samples_of([words[at] for at in own], previews))
@@ -68,7 +64,15 @@ def _load_content(page: PdfPage) -> LoadedPage:
     layer = _records(words)
     styles = {tuple(record.quad): word.style for record, word in zip(layer, words, strict=True)}
     return LoadedPage(
-        page.width, page.height, pixels, page.dpi, layer, fonts, styles, backdrop, windows
+        page.width,
+        page.height,
+        pixels,
+        page.dpi,
+        layer,
+        fonts,
+        styles,
+        backdrop,
+        windows if layer else (),
     )
 
 

@@ -9,14 +9,16 @@ import numpy as np
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.ink import detail
 from etv_beam.inputs.loaded_page import Window
-from etv_beam.inputs.pdf.previews import MIN_CONTRAST, ZOOM
+from etv_beam.inputs.pdf.document import PdfPage
+from etv_beam.inputs.pdf.previews import MIN_CONTRAST, ZOOM, hidden
 
 # In pixels of the previews.
 MIN_DETAIL = 12
 RULE_LENGTH = 15
 TOUCHING = np.ones((7, 7), np.uint8)
 # In pixels of the page.
-MARGIN = 40
+CONTEXT, MARGIN = 24, 40
+"""Of its neighbours that an unmapped word is drawn with, and around what a window holds."""
 CELL = 16
 
 MAX_WINDOWS = 6
@@ -24,7 +26,24 @@ MAX_SHARE = 0.6
 """Of the page. Past it, cutting the pictures out saves nothing."""
 
 
-def pictures_in(bare: Pixels) -> list[Array]:
+def left_to_read(
+    page: PdfPage, text: list[int], backdrop: Pixels | None, unmapped: Sequence[Quads]
+) -> tuple[Pixels | None, tuple[Window, ...]]:
+    """The page with only the `unmapped` words of its `text`, and the windows that need OCR."""
+    words = [np.concatenate([quad.min(axis=0), quad.max(axis=0)]) for quad in unmapped]
+    boxes = words + ([] if backdrop is None else _pictures_in(backdrop))
+    if not boxes:
+        return None, ()
+    with hidden(text):
+        pixels = page.render()
+    if words:
+        whole = page.render()
+        for left, top, right, bottom in _grown(words, CONTEXT, page).astype(int).tolist():
+            pixels[top:bottom, left:right] = whole[top:bottom, left:right]
+    return pixels, _windows_on(_grown(boxes, MARGIN, page), page.width, page.height)
+
+
+def _pictures_in(bare: Pixels) -> list[Array]:
     """Left, top, right and bottom of each drawing that is more than level and upright rules."""
     rows, columns = _near_changes(bare), _near_changes(bare.T)
     if not len(rows) or not len(columns):
@@ -42,14 +61,15 @@ def pictures_in(bare: Pixels) -> list[Array]:
     ]
 
 
-def around(quad: Quads) -> Array:
-    return np.concatenate([quad.min(axis=0), quad.max(axis=0)])
+def _grown(boxes: Sequence[Array], margin: int, page: PdfPage) -> Array:
+    grown = np.add(boxes, [-margin, -margin, margin, margin])
+    return np.asarray(grown.clip(0, [page.width, page.height] * 2))
 
 
-def windows_on(boxes: Sequence[Array], width: int, height: int) -> tuple[Window, ...]:
+def _windows_on(boxes: Array, width: int, height: int) -> tuple[Window, ...]:
     """A few that hold all the boxes and do not overlap. None where the whole page is as good."""
-    grown = (np.add(boxes, np.array([-1, -1, 1, 1]) * MARGIN) / CELL).clip(0, max(width, height))
-    cells = np.hstack([np.floor(grown[:, :2]), np.ceil(grown[:, 2:])]).astype(int).tolist()
+    corners = np.floor(boxes[:, :2] / CELL), np.ceil(boxes[:, 2:] / CELL)
+    cells = np.hstack(corners).astype(int).tolist()
     grid = np.zeros((math.ceil(height / CELL), math.ceil(width / CELL)), np.uint8)
     while True:
         for left, top, right, bottom in cells:

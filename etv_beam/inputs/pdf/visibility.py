@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 
 import cv2
 import numpy as np
+import shapely
 
 from etv_beam.imaging.arrays import Array
 from etv_beam.inputs.pdf.characters import Characters
@@ -83,11 +84,15 @@ def _typed_over(
     if not (is_doubtful := has_ink & (shares < WHOLE_SHARE)).any():
         return set()
     owners = np.array(characters.owners(range(len(boxes))))
-    has_ink &= shares > 0
-    if not _rivals(np.isin(owners, owners[is_doubtful]), has_ink, boxes, owners):
+    inked = np.flatnonzero(has_ink := has_ink & (shares > 0))
+    overprints = _overprints(boxes[inked], owners[inked])
+    if not np.isin(overprints[:, 0], owners[is_doubtful]).any():
         return set()
-    # The search is slow, so only now is it made in full: a hidden letter may lie on one that shows.
-    rivals = _rivals(has_ink, has_ink, boxes, owners)
+    # Not only the doubtful ones count, as a hidden letter may lie on one that shows.
+    rivals: dict[int, set[int]] = {}
+    for owner, rival in overprints.tolist():
+        rivals.setdefault(owner, set()).add(rival)
+        rivals.setdefault(rival, set()).add(owner)
     # Objects that lie apart are measured in one round.
     rounds: list[set[int]] = [set() for _ in range(MAX_ROUNDS)]
     for owner, own in rivals.items():
@@ -99,18 +104,15 @@ def _typed_over(
     return stale
 
 
-def _rivals(is_asked: Array, has_ink: Array, boxes: Array, owners: Array) -> dict[int, set[int]]:
-    """For each text object, those that have characters in the same places."""
-    rivals: dict[int, set[int]] = {}
-    for at in np.flatnonzero(is_asked & has_ink):
-        sides = np.minimum(boxes[:, 2:], boxes[at, 2:]) - np.maximum(boxes[:, :2], boxes[at, :2])
-        area = (boxes[at, 2:] - boxes[at, :2]).prod()
-        is_on_it = has_ink & (sides.clip(0).prod(axis=1) > MIN_OVERPRINT * area)
-        owner = int(owners[at])
-        for rival in set(owners[is_on_it].tolist()) - {owner}:
-            rivals.setdefault(owner, set()).add(rival)
-            rivals.setdefault(rival, set()).add(owner)
-    return rivals
+def _overprints(boxes: Array, owners: Array) -> Array:
+    """For each character that one of another text object lies on, the two objects."""
+    shapes = shapely.box(*boxes.T)
+    pairs = shapely.STRtree(shapes).query(shapes).T
+    pairs = pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]]
+    under, over = boxes[pairs.T]
+    sides = np.minimum(under[:, 2:], over[:, 2:]) - np.maximum(under[:, :2], over[:, :2])
+    areas = (under[:, 2:] - under[:, :2]).prod(axis=1)
+    return np.asarray(owners[pairs[sides.prod(axis=1) > MIN_OVERPRINT * areas]])
 
 
 def _lies_on_a_rule(ink: Array, box: Array, previews: Previews) -> bool:
