@@ -1,4 +1,4 @@
-"""Headings, scored by the outlines (bookmarks) of PDFs: `outlines typed|scanned|liteparse FOLDER...`.
+"""Headings, against the bookmarks of PDFs: `outlines typed|scanned|liteparse FOLDER...`.
 
 Each FOLDER has a folder for each package. Half of the packages are held out, and one document
 of each is sampled. An outline often omits the deepest headings, which then count as wrong:

@@ -1,12 +1,13 @@
 """What a page shows besides its words: rules, and pictures."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from etv_beam.imaging.arrays import Array, Pixels
-from etv_beam.imaging.blots import components, window
+from etv_beam.imaging.blots import window
 from etv_beam.structure.boxes import Box, Rule, Rules
 from etv_beam.structure.sheet import Sheet, View
 
@@ -23,6 +24,9 @@ MIN_PICTURE_DETAIL = 0.015
 """The share of a picture's box that its edges cover."""
 RULE_RIM = np.array([-2, -2, 2, 2])
 """Pixels round a rule's bounds."""
+BLANK_RIM = 20
+"""Times as many, that are searched round all that is drawn. No filter reaches further."""
+TRANSPOSED = [1, 0, 3, 2]
 
 # In word heights.
 MIN_ACROSS, MIN_DOWN = 2.0, 1.0
@@ -43,51 +47,70 @@ class Artwork(NamedTuple):
 
 
 def find_artwork(sheet: Sheet, view: View) -> Artwork:
+    view = _without_blank_margins(view)
     shades, height = view.shades, sheet.height * view.scale
     words = view.bounds(sheet)
     rim = WORD_RIM * height
-    in_words = _painted(shades, words + np.array([-rim, 0, rim, 0]))
     steps = [
         cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, _kernel(*size)) for size in ((1, 3), (3, 1))
     ]
-    across = _lines(steps[0], in_words, MIN_ACROSS * height, height)
-    in_words = _painted(shades, words + np.array([-rim / 2, -rim, rim / 2, rim]))
-    down = _lines(cv2.transpose(steps[1]), cv2.transpose(in_words), MIN_DOWN * height, height)
-    down = _long_or_joined(down[:, [1, 0, 3, 2]], _painted(shades, across + RULE_RIM), height)
-    ruled = _painted(shades, np.r_[across, down] + RULE_RIM)
+    across = _lines(steps[0], words + np.array([-rim, 0, rim, 0]), MIN_ACROSS * height, height)
+    in_words = words + np.array([-rim / 2, -rim, rim / 2, rim])
+    down = _lines(cv2.transpose(steps[1]), in_words[:, TRANSPOSED], MIN_DOWN * height, height)
+    ruled = _painted(shades, across + RULE_RIM)
+    down = _long_or_joined(down[:, TRANSPOSED], ruled, height)
+    ruled |= _painted(shades, down + RULE_RIM)
 
-    detail = (cv2.max(*steps) > MIN_PICTURE_CONTRAST).view(np.uint8)
-    detail[(ruled | _painted(shades, words + np.array([-rim, -rim, rim, rim]))) > 0] = 0
-    gap = _kernel(PICTURE_GAP * height, PICTURE_GAP * height)
-    pictures = [
-        bounds
-        for bounds in _large(cv2.morphologyEx(detail, cv2.MORPH_CLOSE, gap), height)
-        if detail[window(bounds)].mean() > MIN_PICTURE_DETAIL
-    ]
+    detail = cv2.subtract((cv2.max(*steps) > MIN_PICTURE_CONTRAST).view(np.uint8), ruled)
+    pictures = []
+    if cv2.hasNonZero(detail):
+        detail = cv2.subtract(detail, _painted(shades, words + np.array([-rim, -rim, rim, rim])))
+        gap = _kernel(PICTURE_GAP * height, PICTURE_GAP * height)
+        pictures = [
+            bounds
+            for bounds in _large(cv2.morphologyEx(detail, cv2.MORPH_CLOSE, gap), height)
+            if detail[window(bounds)].mean() > MIN_PICTURE_DETAIL
+        ]
     level, upright = (map(view.box, bounds) for bounds in (across, down))
     rules = Rules(
         sorted(Rule((box.top + box.bottom) / 2, box.left, box.right) for box in level),
         sorted(Rule((box.left + box.right) / 2, box.top, box.bottom) for box in upright),
     )
-    return Artwork(rules, [*map(view.box, pictures)], [*map(view.box, _large(ruled, height))])
+    networks = [*map(view.box, _large(ruled, height))] if len(down) else []
+    return Artwork(rules, [*map(view.box, pictures)], networks)
 
 
-def _lines(steps: Pixels, in_words: Pixels, min_length: float, height: float) -> Array:
+def _without_blank_margins(view: View) -> View:
+    """Under typed words there is often no more than a rule."""
+    marked = cv2.threshold(view.shades, 255 - MIN_RULE_CONTRAST, 1, cv2.THRESH_BINARY_INV)[1]
+    left, top, width, height = cv2.boundingRect(marked)
+    rows, columns = window(np.array([left, top, left + width, top + height]) + BLANK_RIM * RULE_RIM)
+    origin = view.origin + np.array([columns.start, rows.start]) / view.scale
+    return View(view.shades[rows, columns], view.scale, origin)
+
+
+def _lines(steps: Pixels, words: Array, min_length: float, height: float) -> Array:
     """The bounds of the level edges that are long, thin and not those of words."""
     edges = (steps > MIN_RULE_CONTRAST).view(np.uint8)
-    long = cv2.morphologyEx(edges, cv2.MORPH_OPEN, _kernel(min_length, 1))
+    seeds = cv2.erode(edges, _kernel(min_length, 1))
+    # Only the rows that hold any are searched, each with the next so that they stay apart.
+    is_held = seeds.max(axis=1) > 0
+    if not len(ys := np.flatnonzero(is_held | np.roll(is_held, 1))):
+        return np.empty((0, 4))
+    long, in_words = cv2.dilate(seeds[ys], _kernel(min_length, 1)), _painted(steps, words)[ys]
     # Letters make short edges, which must not thicken a rule that they touch.
     longer = cv2.morphologyEx(long & in_words, cv2.MORPH_OPEN, _kernel(LONGER * min_length, 1))
     clear = cv2.dilate(long & ~in_words, _kernel(LONGER * min_length, 1))
-    long[in_words > cv2.max(longer, clear)] = 0
-    _, found = components(cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(MAX_BREAK * height, 1)))
-    found = found[found[:, 3] - found[:, 1] <= max(MAX_THICKNESS * height, MIN_RULE_PIXELS)]
-    middles = ((found[:, 1] + found[:, 3]) // 2).astype(int)
-    is_free = [
-        in_words[y, int(left) : int(right)].mean() < MAX_SHARE_IN_WORDS
-        for y, (left, _, right, _) in zip(middles, found.tolist(), strict=True)
+    long = long & (~in_words | longer | clear)
+    found = _outlines(cv2.morphologyEx(long, cv2.MORPH_CLOSE, _kernel(MAX_BREAK * height, 1)))
+    lines = [
+        (left, ys[top], right, ys[top] + bottom - top)
+        for left, top, right, bottom in found.tolist()
+        if bottom - top <= max(MAX_THICKNESS * height, MIN_RULE_PIXELS)
+        and np.count_nonzero(in_words[(top + bottom) // 2, left:right])
+        < MAX_SHARE_IN_WORDS * (right - left)
     ]
-    return np.asarray(found[np.array(is_free, bool)])
+    return np.array(lines, float).reshape(-1, 4)
 
 
 def _long_or_joined(down: Array, across: Pixels, height: float) -> Array:
@@ -97,12 +120,21 @@ def _long_or_joined(down: Array, across: Pixels, height: float) -> Array:
 
 
 def _large(mask: Pixels, height: float) -> Array:
-    _, found = components(mask)
+    found = _outlines(mask)
     return np.asarray(found[(found[:, 2:] - found[:, :2]).min(axis=1) > MIN_PICTURE_SIDE * height])
 
 
+def _outlines(mask: Pixels) -> Array:
+    """The bounds of each blot. On a sparse mask, tracing is ten times as fast as labelling."""
+    contours, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = compress(contours, links[0, :, 3] < 0) if contours else ()
+    found = np.array([*map(cv2.boundingRect, outer)], int).reshape(-1, 4)
+    found[:, 2:] += found[:, :2]
+    return found
+
+
 def _painted(like: Pixels, boxes: Array) -> Pixels:
-    mask = np.zeros_like(like)
+    mask = np.zeros(like.shape, np.uint8)
     for left, top, right, bottom in boxes.round().clip(0).astype(int).tolist():
         mask[top:bottom, left:right] = 1
     return mask

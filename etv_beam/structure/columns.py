@@ -1,6 +1,8 @@
 """Reading order: columns of prose come one after another, while a table's rows stay whole."""
 
 from collections.abc import Iterator
+from itertools import islice
+from statistics import fmean, median
 
 import numpy as np
 
@@ -58,7 +60,7 @@ def regions(sheet: Sheet, group: Group) -> Iterator[Group]:
 def _split_at_gutter(sheet: Sheet, group: Group) -> list[Group] | None:
     """What lies above the tallest pair of columns, the two columns, and what lies below."""
     bands = sheet.bands(group)
-    for first, stop, x in _gutters(sheet, bands)[:MAX_CANDIDATES]:
+    for first, stop, x in islice(_gutters(sheet, bands), MAX_CANDIDATES):
         stop = _section_end(sheet, bands, first, stop, x)
         section = np.concatenate(bands[first:stop])
         left, right = section[sheet.left[section] < x], section[sheet.left[section] >= x]
@@ -70,52 +72,52 @@ def _split_at_gutter(sheet: Sheet, group: Group) -> list[Group] | None:
     return None
 
 
-def _gutters(sheet: Sheet, bands: list[Group]) -> list[tuple[int, int, float]]:
-    """Blank upright strips with words on both sides: first band, band after the last, and x."""
+def _gutters(sheet: Sheet, bands: list[Group]) -> Iterator[tuple[int, int, float]]:
+    """Blank upright strips between words, the tallest first: first band, stop band, and x."""
     words = np.concatenate(bands)
     origin, extent = sheet.left[words].min(), sheet.right[words].max() - sheet.left[words].min()
     step = max(sheet.height / BINS_PER_HEIGHT, extent / MAX_BINS)
     reach = MIN_GUTTER * sheet.height / 2
     xs = origin + step * np.arange(int(extent / step) + 1)
-    is_free = np.zeros((len(bands) + 2, len(xs)), bool)
-    for row, band in enumerate(bands, start=1):
-        is_free[row] = ~(
-            (xs > sheet.left[band, None] - reach) & (xs < sheet.right[band, None] + reach)
-        ).any(axis=0)
-    lefts, rights = (
-        [sheet.left[band].min() for band in bands],
-        [sheet.right[band].max() for band in bands],
-    )
-    columns, changes = np.nonzero(np.diff(is_free, axis=0).T)
-    counts = np.cumsum([0, *map(len, bands)])
+    counts = [*map(len, bands)]
+    firsts, band = np.cumsum([0, *counts[:-1]]), np.arange(len(bands)).repeat(counts)
+    is_free = np.zeros((len(xs), len(bands) + 2), bool)
+    is_free[:, 1:-1] = True
+    starts = xs.searchsorted(sheet.left[words] - reach, "right").tolist()
+    ends = xs.searchsorted(sheet.right[words] + reach).tolist()
+    for start, end, row in zip(starts, ends, (band + 1).tolist(), strict=True):
+        is_free[start:end, row] = False
+    columns, changes = np.divmod(np.flatnonzero(is_free[:, 1:] != is_free[:, :-1]), len(bands) + 1)
     # An inset counts as the words that would fill its height.
-    weights = np.cumsum(
-        [0, *(np.where(sheet.is_inset[b], sheet.heights[b] / sheet.height, 1).sum() for b in bands)]
-    )
-    found: dict[tuple[int, int, int], float] = {}
-    for column, first, stop in zip(
-        columns[::2].tolist(), changes[::2].tolist(), changes[1::2].tolist(), strict=True
-    ):
-        x = float(xs[column])
-        is_between = min(lefts[first:stop]) < x < max(rights[first:stop])
-        if is_between and weights[stop] - weights[first] >= MIN_WORDS_AT_GUTTER:
-            # Strips that part the same words are one gutter.
-            on_left = np.count_nonzero(sheet.left[words[counts[first] : counts[stop]]] < x)
-            found.setdefault((first, stop, int(on_left)), x)
-    gutters = [(first, stop, x) for (first, stop, _), x in found.items()]
-    return sorted(gutters, key=lambda gutter: weights[gutter[0]] - weights[gutter[1]])
+    weights = np.where(sheet.is_inset[words], sheet.heights[words] / sheet.height, 1)
+    above = np.cumsum([0, *np.add.reduceat(weights, firsts).tolist()])
+    first, stop, column = changes[::2], changes[1::2], columns[::2]
+    weights = above[stop] - above[first]
+    order = np.lexsort((stop, first))
+    # Strips side by side that pass the same bands are one gutter.
+    keys = ((first * (len(bands) + 1) + stop) * (len(xs) + 1) + column)[order]
+    order = order[(np.diff(keys, prepend=-2) != 1) & (weights[order] >= MIN_WORDS_AT_GUTTER)]
+    order = order[np.lexsort((order, -weights[order]))]
+    lefts = np.minimum.reduceat(sheet.left[words], firsts).tolist()
+    rights = np.maximum.reduceat(sheet.right[words], firsts).tolist()
+    strips = zip(*(part[order].tolist() for part in (first, stop, xs[column])), strict=True)
+    return ((a, b, x) for a, b, x in strips if min(lefts[a:b]) < x < max(rights[a:b]))
 
 
 def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: float) -> int:
     """Leave out a heading that follows both columns, though it is too short to cross the gutter."""
+    if stop == len(bands):
+        return stop
+    sides = set()
     for index in range(stop - 1, first, -1):
-        if np.ptp((sheet.left[np.concatenate(bands[index:stop])] < x).astype(int)):
+        sides.update((sheet.left[bands[index]] < x).tolist())
+        if len(sides) > 1:
             break
         if (
             sheet.top[bands[index]].min() - sheet.bottom[bands[index - 1]].max()
             > SECTION_GAP * sheet.height
         ):
-            return index if stop < len(bands) else stop
+            return index
     return stop
 
 
@@ -152,7 +154,9 @@ def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
 
 def _is_mostly_insets(sheet: Sheet, side: Group) -> bool:
     insets = side[sheet.is_inset[side]]
-    return bool(sheet.heights[insets].sum() > MIN_INSET_SHARE * sheet.box(side).height)
+    return bool(
+        len(insets) and sheet.heights[insets].sum() > MIN_INSET_SHARE * sheet.box(side).height
+    )
 
 
 def _has_a_paragraph(sheet: Sheet, rows: list[Group]) -> bool:
@@ -183,27 +187,23 @@ def _flows_past(sheet: Sheet, prose: list[Group], other: list[Group]) -> bool:
 
 def _is_prose(sheet: Sheet, rows: list[Group]) -> bool:
     """Lines that are full of words, or short ones that run on from one another."""
-    texts = [[sheet.texts[index] for index in row] for row in rows]
-    words = [word for line in texts for word in line]
-    is_figures = sum(any(map(str.isdigit, word)) for word in words) > MAX_SHARE_OF_FIGURES * len(
-        words
-    )
-    is_labels = sum(line[-1].endswith(":") for line in texts) > MAX_SHARE_OF_LABELS * len(rows)
-    inked = [(sheet.right[row] - sheet.left[row]).sum() / sheet.height for row in rows]
-    width = (
-        np.median([sheet.right[row].max() - sheet.left[row].min() for row in rows]) / sheet.height
-    )
+    width = median(sheet.right[row[-1]] - sheet.left[row[0]] for row in rows) / sheet.height
+    if len(rows) < MIN_ROWS or width <= MIN_WIDTH_RUNNING_ON:
+        return False
+    texts = [[sheet.texts[at] for at in row.tolist()] for row in rows]
+    figures = fmean([bool(marks.DIGIT.search(word)) for line in texts for word in line])
+    labels = fmean([line[-1].endswith(":") for line in texts])
+    inked = median((sheet.right[row] - sheet.left[row]).sum() for row in rows) / sheet.height
     if (
-        len(rows) < MIN_ROWS
-        or is_figures
-        or is_labels
-        or np.median(inked) < MIN_INKED_SHARE * width
+        figures > MAX_SHARE_OF_FIGURES
+        or labels > MAX_SHARE_OF_LABELS
+        or inked < MIN_INKED_SHARE * width
     ):
         return False
     # Scripts without capitals count as running on.
-    runs_on = np.mean([not line[0][:1].isupper() for line in texts[1:]]) >= MIN_SHARE_RUNNING_ON
-    is_full = width > NARROW_WIDTH or np.median([*map(len, rows)]) >= MIN_WORDS_IN_NARROW_ROW
-    return bool(is_full and width > (MIN_WIDTH_RUNNING_ON if runs_on else MIN_WIDTH))
+    runs_on = fmean([not line[0][:1].isupper() for line in texts[1:]]) >= MIN_SHARE_RUNNING_ON
+    is_full = width > NARROW_WIDTH or median(map(len, rows)) >= MIN_WORDS_IN_NARROW_ROW
+    return bool(is_full and (runs_on or width > MIN_WIDTH))
 
 
 def _rows_pair_off(sheet: Sheet, first: list[Group], second: list[Group]) -> bool:

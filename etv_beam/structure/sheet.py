@@ -1,7 +1,8 @@
 """A page's words as level boxes, in the frame in which most of them read from left to right."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
+from statistics import median
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -43,21 +44,30 @@ class Sheet:
 
     def __init__(self, quads: Quads, texts: Sequence[str], is_turned: Array) -> None:
         self.texts, self.is_turned = list(texts), is_turned
-        self.is_right_to_left = direction.is_right_to_left(texts)
+        self.is_left_to_right = not any(map(direction.is_right_to_left, {*"".join(texts)}))
+        """Whether all of it is. `is_right_to_left` is of most of it."""
+        self.is_right_to_left = not self.is_left_to_right and direction.is_right_to_left(texts)
         self.runs = runs.chain(quads, max_gap=MAX_RUN_GAP)
-        self.angle = runs.main_angle(quads, [run for run in self.runs if not is_turned[run].all()])
+        self._by_run, counts = np.concatenate(self.runs), np.array([*map(len, self.runs)])
         self.run = np.empty(len(quads), int)
-        for number, run in enumerate(self.runs):
-            self.run[run] = number
-        self.run_lengths = np.bincount(self.run)[self.run]
+        self.run[self._by_run] = np.arange(len(counts)).repeat(counts)
+        self.run_lengths = counts[self.run]
+        angles = geometry.angles(quads)
+        self.angle = float(angles[~is_turned][0])
+        if np.ptp(angles[~is_turned]):  # typed words are exactly alike
+            own = [run for run in self.runs if not is_turned[run].all()]
+            self.angle = runs.main_angle(quads, own)
         level = geometry.rotate(quads, -self.angle)
+        self.bounds = np.c_[level.min(axis=1), level.max(axis=1)]
+        """Of each word's quad, whatever is later done to its box."""
         self.heights = np.where(is_turned, np.ptp(level[..., 1], axis=1), geometry.heights(quads))
-        self.left, self.right = level[..., 0].min(axis=1), level[..., 0].max(axis=1)
+        self.left, self.right = self.bounds[:, 0], self.bounds[:, 2]
         self.centre, self.middle = level.mean(axis=1).T
         self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
         self.height = max(float(np.median(self.heights[~is_turned])), 1.0)
         """Of a usual word: the unit for gaps."""
-        self.lengths = np.array([max(len(text), 1) for text in texts])
+        self.lengths = np.maximum([*map(len, texts)], 1)
+        self._is_alphabetic = np.array([*map(str.isalpha, texts)])
         self.is_inset = np.zeros(len(quads), bool)
         self.is_monospaced = self.is_mathematical = self.is_inset
         self.is_distinct = self.is_inset
@@ -68,8 +78,10 @@ class Sheet:
 
     def set_styles(self, styles: Sequence[Style | None]) -> None:
         """From a file's fonts. A word without one is measured by its box."""
-        plain = map(Style, self.sizes.tolist())
-        sizes, *flags, faces = np.array([a or b for a, b in zip(styles, plain, strict=True)]).T
+        own = (
+            style or Style(size) for style, size in zip(styles, self.sizes.tolist(), strict=True)
+        )
+        sizes, *flags, faces = map(np.array, zip(*own, strict=True))
         # Type 3 fonts have sizes in units of their own.
         is_sound = (sizes > self.sizes / MAX_BOX_RATIO) & (sizes < self.sizes * MAX_BOX_RATIO)
         is_bold, self.is_monospaced, self.is_mathematical = np.array(flags, bool)
@@ -96,15 +108,10 @@ class Sheet:
         self.size_step = size_step
         """The least ratio of two sizes that is not an error of measurement."""
         self.usual_size = self.size(np.arange(len(sizes)))
-        pairs = [
-            pair
-            for run in self.runs
-            for pair in pairwise(run.tolist())
-            if self.texts[pair[0]].isalpha()
-        ]
-        before, after = np.array(pairs, int).reshape(-1, 2).T
-        spaces = (self.left[after] - self.right[before]) / self.sizes[before]
-        self.space = float(np.median(spaces)) if len(pairs) > MIN_SPACES_SEEN else 0.0
+        before, after = self._by_run[:-1], self._by_run[1:]
+        is_a_space = self._is_alphabetic[before] & (self.run[before] == self.run[after])
+        spaces = ((self.left[after] - self.right[before]) / self.sizes[before])[is_a_space]
+        self.space = median(spaces.tolist()) if len(spaces) > MIN_SPACES_SEEN else 0.0
         """The usual one between words, in the type's size."""
         self.is_mostly_bold = bool(is_bold.mean() > 1 / 2)
 
@@ -125,15 +132,16 @@ class Sheet:
         return len(self.texts) - 1
 
     def text(self, group: Group) -> str:
-        return " ".join(self.texts[at] for at in group.tolist())
+        return " ".join([self.texts[at] for at in group.tolist()])
 
     def box(self, group: Group) -> Box:
-        left, top = self.left[group].min(), self.top[group].min()
-        return Box(*map(float, (left, top, self.right[group].max(), self.bottom[group].max())))
+        left, top = min(self.left[group].tolist()), min(self.top[group].tolist())
+        return Box(left, top, max(self.right[group].tolist()), max(self.bottom[group].tolist()))
 
     def size(self, group: Group, quantile: float = 0.5) -> float:
         """Of the type that most of the letters are in."""
-        sizes = np.sort(self.sizes[group].repeat(self.lengths[group]))
+        sizes = self.sizes[group].repeat(self.lengths[group])
+        sizes.sort()
         return float(sizes[int(len(sizes) * quantile)])
 
     def body_size(self, group: Group) -> float:
@@ -144,8 +152,10 @@ class Sheet:
 
     def share(self, flags: Array, group: Group) -> float:
         """Of a group's letters, in words that have a flag."""
-        lengths = self.lengths[group]
-        return float(lengths @ flags[group] / lengths.sum())
+        if not any(own := flags[group].tolist()):
+            return 0.0
+        lengths: list[int] = self.lengths[group].tolist()
+        return sum(compress(lengths, own)) / sum(lengths)
 
     def inside(self, group: Group, box: Box) -> Group:
         """The words whose centres are."""
@@ -172,8 +182,11 @@ class Sheet:
         if not len(group):
             return []
         by_run = group[np.lexsort((self.left[group], self.run[group]))]
-        starts = np.flatnonzero(np.diff(self.run[by_run], prepend=-1))
-        pieces = np.split(by_run, starts[1:])
+        numbers = self.run[by_run]
+        starts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist()]
+        if len(starts) == 1:
+            return [by_run]
+        pieces = _cut(by_run, starts[1:])
         middles = np.add.reduceat(self.middle[by_run], starts) / [*map(len, pieces)]
         # Words share a row only if the middles of their heights overlap. That is quick to rule out.
         tops = np.minimum.reduceat((self.top + self.middle)[by_run] / 2, starts).tolist()
@@ -181,7 +194,7 @@ class Sheet:
         rows: list[list[Group]] = []
         floors: list[float] = []
         for at in np.argsort(middles, kind="stable").tolist():
-            near = (index for index in range(len(rows))[-OPEN_ROWS:] if floors[index] >= tops[at])
+            near = [index for index in range(len(rows))[-OPEN_ROWS:] if floors[index] >= tops[at]]
             fits = ((self._fit(pieces[at], rows[index]), index) for index in near)
             fit, index = max(fits, default=(0.0, 0))
             if fit > MIN_ROW_OVERLAP:
@@ -190,8 +203,10 @@ class Sheet:
             else:
                 rows.append([pieces[at]])
                 floors.append(bottoms[at])
-        lines = map(np.concatenate, rows)
-        return [line[np.argsort(self.left[line] + self.right[line])] for line in lines]
+        return [row[0] if len(row) == 1 else self._from_left(np.concatenate(row)) for row in rows]
+
+    def _from_left(self, line: Group) -> Group:
+        return line.take((self.left[line] + self.right[line]).argsort())
 
     def _fit(self, piece: Group, row: list[Group]) -> float:
         """The share of height that a piece has in common with the nearest word of a row."""
@@ -199,21 +214,26 @@ class Sheet:
         gaps = np.maximum(
             self.left[others] - self.right[piece], self.left[piece] - self.right[others]
         )
-        nearest, own = np.unravel_index(gaps.argmin(), gaps.shape)
-        pair = np.array([others[nearest, 0], piece[own]])
-        overlap = self.bottom[pair].min() - self.top[pair].max()
-        shorter, taller = np.sort(self.heights[pair])
+        nearest, own = divmod(int(gaps.argmin()), len(piece))
+        a, b = others[nearest, 0], piece[own]
+        overlap = min(self.bottom[a], self.bottom[b]) - max(self.top[a], self.top[b])
+        shorter, taller = sorted((self.heights[a], self.heights[b]))
         # One word over another is in its line only if the two are alike.
-        is_stacked = gaps.min() < -taller
+        is_stacked = gaps[nearest, own] < -taller
         share = STACKED_HEIGHT_SHARE if is_stacked else BESIDE_HEIGHT_SHARE
         return float(overlap / max(shorter, taller * share, EPSILON))
 
 
 def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Group]:
     """Cut a group at each gap, along one axis, that none of its words crosses."""
-    ordered = group[np.argsort(starts[group], kind="stable")]
+    ordered = group[starts[group].argsort(kind="stable")]
     gaps = starts[ordered][1:] - np.maximum.accumulate(ends[ordered])[:-1]
-    return np.split(ordered, np.flatnonzero(gaps > min_gap) + 1)
+    return _cut(ordered, ((gaps > min_gap).nonzero()[0] + 1).tolist())
+
+
+def _cut(group: Group, places: list[int]) -> list[Group]:
+    """As `np.split`, which takes several times as long."""
+    return [group[start:stop] for start, stop in pairwise([0, *places, len(group)])]
 
 
 class View(NamedTuple):
@@ -244,4 +264,4 @@ class View(NamedTuple):
 
     def box(self, bounds: Array) -> Box:
         """In the sheet's frame."""
-        return Box(*(bounds / self.scale + np.tile(self.origin, 2)).tolist())
+        return Box(*(bounds.reshape(2, 2) / self.scale + self.origin).ravel().tolist())
