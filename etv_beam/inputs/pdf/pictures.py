@@ -17,8 +17,7 @@ MIN_DETAIL = 12
 RULE_LENGTH = 15
 TOUCHING = np.ones((7, 7), np.uint8)
 # In pixels of the page.
-CONTEXT, MARGIN = 24, 40
-"""Of its neighbours that an unmapped word is drawn with, and around what a window holds."""
+MARGIN = 40
 CELL = 16
 
 MAX_WINDOWS = 6
@@ -29,18 +28,14 @@ MAX_SHARE = 0.6
 def left_to_read(
     page: PdfPage, text: list[int], backdrop: Pixels | None, unmapped: Sequence[Quads]
 ) -> tuple[Pixels | None, tuple[Window, ...]]:
-    """The page with only the `unmapped` words of its `text`, and the windows that need OCR."""
-    words = [np.concatenate([quad.min(axis=0), quad.max(axis=0)]) for quad in unmapped]
-    boxes = words + ([] if backdrop is None else _pictures_in(backdrop))
+    """The page's pixels and the windows on them that need OCR, if anything does."""
+    boxes = [np.concatenate([quad.min(axis=0), quad.max(axis=0)]) for quad in unmapped]
+    boxes += [] if backdrop is None else _pictures_in(backdrop)
     if not boxes:
         return None, ()
-    with hidden(text):
-        pixels = page.render()
-    if words:
-        whole = page.render()
-        for left, top, right, bottom in _grown(words, CONTEXT, page).astype(int).tolist():
-            pixels[top:bottom, left:right] = whole[top:bottom, left:right]
-    return pixels, _windows_on(_grown(boxes, MARGIN, page), page.width, page.height)
+    # A word is found best among its neighbours.
+    with hidden([] if unmapped else text):
+        return page.render(), _windows_on(np.array(boxes), page.width, page.height)
 
 
 def _pictures_in(bare: Pixels) -> list[Array]:
@@ -61,13 +56,9 @@ def _pictures_in(bare: Pixels) -> list[Array]:
     ]
 
 
-def _grown(boxes: Sequence[Array], margin: int, page: PdfPage) -> Array:
-    grown = np.add(boxes, [-margin, -margin, margin, margin])
-    return np.asarray(grown.clip(0, [page.width, page.height] * 2))
-
-
 def _windows_on(boxes: Array, width: int, height: int) -> tuple[Window, ...]:
     """A few that hold all the boxes and do not overlap. None where the whole page is as good."""
+    boxes = np.add(boxes, [-MARGIN, -MARGIN, MARGIN, MARGIN]).clip(0, [width, height] * 2)
     corners = np.floor(boxes[:, :2] / CELL), np.ceil(boxes[:, 2:] / CELL)
     cells = np.hstack(corners).astype(int).tolist()
     grid = np.zeros((math.ceil(height / CELL), math.ceil(width / CELL)), np.uint8)
