@@ -59,7 +59,7 @@ def test_a_name_that_is_not_utf8_gets_every_format_and_resumes(tmp_path, out):
     assert [page["source"] for page in records(out)] == [
         rf"{tmp_path}/caf\xe9.{suffix}" for suffix in ("pdf", "png")
     ]
-    assert len([*out.glob("*.pdf"), *out.glob("report-images/*.jpg")]) == 4
+    assert len([*out.glob("*.pdf"), *out.glob("report-images/*")]) == 4
 
 
 def test_a_run_within_a_callers_process_leaves_its_logging_alone(note, out):

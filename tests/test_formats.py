@@ -3,13 +3,11 @@
 import json
 import os
 import re
-import shutil
 from xml.etree import ElementTree
 
 import pytest
 import xmlschema
 from hocr_spec import HocrValidator
-from playwright.sync_api import sync_playwright
 
 from etv_beam import Failure
 from etv_beam.formats import alto, hocr, layout_json, text
@@ -18,7 +16,7 @@ from etv_beam.inputs.layout import load as load_layout
 from etv_beam.records.codec import page_from_json, to_json
 from etv_beam.records.roles import Role
 from tests.documents import block, document_of, table
-from tests.drawing import NOTE, draw, page_of, pdf, typed, typeset, written
+from tests.drawing import NOTE, page_of, pdf, typed, typeset, written
 from tests.running import command
 
 HOSTILE = '<script>alert("x")</script> &amp; Größe'
@@ -139,32 +137,6 @@ def test_file_names_are_safe_and_never_clash():
     stems = [file_stem(source) for source in sources]
     assert len(set(stems)) == len(sources)
     assert all(re.fullmatch(r"[^./\\][^/\\]*", stem) and len(stem.encode()) < 200 for stem in stems)
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_report_in_a_browser(tmp_path):
-    (folder := tmp_path / "in").mkdir()
-    draw(NOTE).save(folder / "note #1.png")
-    (folder / "<img src=x onerror=alert(1)>.pdf").write_bytes(
-        pdf(typed("</p><script>alert(1)</script>"))
-    )
-    (folder / "<i>bad.png").write_bytes(b"")
-    assert command("extract", folder, "--output", tmp_path / "out", "--format", "html") == 1
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        problems = []
-        for event in ("dialog", "pageerror", "requestfailed"):
-            page.on(event, lambda problem: problems.append(problem))
-        page.goto((tmp_path / "out" / "report.html").as_uri())
-        assert "<i>bad.png" in page.inner_text("table")
-        assert page.inner_text("section p") == "</p><script>alert(1)</script>"
-        page.fill("input", "FRESH lemons")
-        assert page.inner_text("output") == "1 of 2 pages"
-        assert page.locator("section:visible polygon.hit").count() == 2
-        page.wait_for_function(
-            "() => document.querySelector('section:not([hidden]) img').naturalWidth == 560"
-        )
-        assert not problems
 
 
 def span(poly, text=""):

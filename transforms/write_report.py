@@ -1,7 +1,6 @@
 """The HTML report."""
 
 import os
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -13,8 +12,9 @@ from apache_beam.io.filesystems import FileSystems
 
 from etv_beam.engine.guard import reopen
 from etv_beam.engine.settings import Settings
-from etv_beam.formats import report
 from etv_beam.formats.document import file_stem
+from etv_beam.formats.report import bundle, images
+from etv_beam.formats.report.sheets import sheet_of
 from etv_beam.inputs.sources import Source
 from etv_beam.records.page import Failure, Page
 from etv_beam.runtime.errors import DocumentError
@@ -24,7 +24,7 @@ from etv_beam.transforms.gathering import pages_and_failures
 
 
 class WriteReport(FallibleTransform):
-    """Writes `folder/report.html` and its images, from a bounded collection.
+    """Writes `folder/report.html`, its data and its images, from a bounded collection.
 
     It takes pages, or the pair (pages, failures). The images come from reading the sources
     again, within the options' limits, so a page that came as bytes shows its boxes alone.
@@ -36,41 +36,36 @@ class WriteReport(FallibleTransform):
 
     def build(self, inputs: Any, steps: Steps) -> beam.PCollection[Any]:
         pages, failures = pages_and_failures(inputs)
-        sections = pages | beam.Map(_section, self._folder, self.settings)
+        sheets = pages | beam.Map(_sheet, self._folder, self.settings)
         sides = [
             beam.pvalue.AsIter(
                 side | f"OneWindow{index}" >> beam.WindowInto(beam.window.GlobalWindows())
             )
-            for index, side in enumerate([sections, *failures])
+            for index, side in enumerate([sheets, *failures])
         ]
         return pages.pipeline | beam.Create([self._folder]) | beam.FlatMap(_write, *sides)
 
 
-def _section(page: Page, folder: str, settings: Settings) -> tuple[str, int, bytes]:
-    source, image = Source.named(page.source), None
+def _sheet(page: Page, folder: str, settings: Settings) -> tuple[str, int, bytes]:
+    source, address = Source.named(page.source), None
     with (
         metrics.timed("write"),
         suppress(DocumentError),
         storage.BeamStorage().fetch(source) as content,
     ):
-        work = partial(report.preview_of, number=page.page)
-        preview = reopen(source.origin, content, work, settings)
-        name = f"{file_stem(page.source)}-{page.page}.jpg"
-        files.write(FileSystems.join(folder, report.IMAGE_FOLDER, name), preview)
-        image = f"{report.IMAGE_FOLDER}/{quote(name)}"
-    return page.source, page.page, zlib.compress(report.section(page, image).encode(), 1)
+        work = partial(images.image_of, number=page.page, scale=images.scale_for(page))
+        image = reopen(source.origin, content, work, settings)
+        name = f"{file_stem(page.source)}-{page.page}{image.suffix}"
+        files.write(FileSystems.join(folder, bundle.IMAGE_FOLDER, name), image.data)
+        address = f"{bundle.IMAGE_FOLDER}/{quote(name)}"
+    return page.source, page.page, bundle.pack(sheet_of(page, address))
 
 
 def _write(
-    folder: str, sections: Iterable[tuple[str, int, bytes]], failures: Iterable[Failure] = ()
+    folder: str, sheets: Iterable[tuple[str, int, bytes]], failures: Iterable[Failure] = ()
 ) -> Iterator[str]:
-    ordered = sorted(sections)
+    ordered = [sheet for *_, sheet in sorted(sheets)]
     failed = sorted(failures, key=lambda failure: (failure.source, failure.page or 0))
-    for part, first in enumerate(range(0, max(len(ordered), 1), report.PAGES_PER_FILE)):
-        own = (
-            zlib.decompress(html).decode()
-            for *_, html in ordered[first : first + report.PAGES_PER_FILE]
-        )
-        path = FileSystems.join(folder, report.file_name(part))
-        files.write(path, report.render(own, failed, len(ordered)))
-        yield path
+    for name, content in bundle.report_files(ordered, failed):
+        files.write(FileSystems.join(folder, *name.split("/")), content)
+    yield FileSystems.join(folder, bundle.MAIN_FILE)

@@ -70,7 +70,8 @@ FORMATS: dict[str, RunFormat | DocumentFormat] = {
     "pdf": DocumentFormat("searchable_pdf", ".pdf", reads_original=True),
     "html": RunFormat(
         "WriteReport",
-        rf"report(-from-page-\d+)?\.html|report-images/{STEM_PATTERN}-\d+\.jpg",
+        r"report\.html|report-data/(text|layout)-\d+\.js"
+        rf"|report-images/{STEM_PATTERN}-\d+\.(jpg|png)",
         takes_failures=True,
     ),
 }

@@ -1,0 +1,1 @@
+"""What runs in the browser. `bundle` puts these files into `report.html`."""
