@@ -13,7 +13,7 @@ from etv_beam.datasets.folders import LabelledImage, load_folder
 from etv_beam.datasets.labels import Label
 from etv_beam.detection.network import build_east, load_east, widths_of
 from etv_beam.imaging import geometry
-from etv_beam.imaging.crops import Crop, network_input
+from etv_beam.imaging.crops import Crop, network_input, with_fixed_levels
 from etv_beam.recognition.lstm import Network
 from etv_beam.recognition.tesseract import RAW_LINE, Model, Tesserocr
 from etv_beam.text.alphabet import spell
@@ -221,7 +221,7 @@ def test_litert_and_tesseract_read_what_the_keras_recognizer_does(lettering, tmp
     chances = Network(str(tmp_path / "recognizer.int8.tflite"))(strips)
     for line, ours in zip(logits, chances, strict=True):
         assert np.abs(keras.ops.softmax(line) - ours).sum(axis=1).mean() < 0.03
-    results = Tesserocr().read(strips, Model(tmp_path, "etv", RAW_LINE))
+    results = Tesserocr().read([*map(with_fixed_levels, strips)], Model(tmp_path, "etv", RAW_LINE))
     in_tesseract = [" ".join(reading.text for reading in readings) for readings in results]
     # Tesseract pads with noise, rounds to int8 and has a dictionary.
     assert np.mean(np.equal(in_keras, in_tesseract)) >= 0.85

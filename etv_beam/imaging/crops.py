@@ -16,6 +16,10 @@ CONTEXT_STRIDE = 4
 USUAL_ASPECT, WIDENING, MAX_WIDENING = 3.0, 0.35, 1.25
 # Margins, in text heights.
 CONTEXT_SIDES, PRINT_ENDS, SCENE_ENDS, PART_ENDS = 0.27, 0.35, 0.25, 0.2
+BLACK, WHITE = 0.03, 0.9
+"""Quantiles of a strip's middle rows."""
+MIN_CONTRAST = 0.6
+"""As a share of the darkest pixel's, since a lone stop or dash has too few to set black."""
 
 Span: TypeAlias = tuple[float, float]
 
@@ -47,13 +51,12 @@ class Crop(NamedTuple):
         return strip
 
     def with_context(self, widening: float = 1.0, sides: float = CONTEXT_SIDES) -> Pixels:
-        """For our own Tesseract model, which is trained to see some of what surrounds its text."""
+        """For our own model, which is trained to see some of what surrounds its text."""
         # A word seen from the side is widened, so that its letters stay apart.
         width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
         stretch = min(max((USUAL_ASPECT * height / max(width, 1)) ** WIDENING, 1.0), MAX_WIDENING)
-        return dark_on_light(
-            self.cut(CONTEXT_HEIGHT, self.context_ends, sides, stretch * widening), self.is_print
-        )
+        strip = self.cut(CONTEXT_HEIGHT, self.context_ends, sides, stretch * widening)
+        return _levelled(dark_on_light(strip, self.is_print))
 
     @property
     def context_ends(self) -> float:
@@ -90,12 +93,24 @@ def dark_on_light(strip: Pixels, is_print: bool) -> Pixels:
 
 
 def network_input(line: Pixels) -> Array:
-    """Tesseract's scaling: black and white are read off the dips and peaks of the middle row."""
-    row = line[len(line) // 2].astype(int)
-    rise, fall = row[1:-1] - row[:-2], row[1:-1] - row[2:]
-    is_turn = (rise * fall >= 0) & (rise + fall != 0)
-    dips, peaks = (np.sort(row[1:-1][is_turn & (sign * (rise + fall) > 0)]) for sign in (-1, 1))
-    black = dips[len(dips) // 4] if len(dips) else 0
-    white = peaks[len(peaks) * 3 // 4] if len(peaks) else 255
-    scaled = (line.astype(np.float32) - int(black)) * (2 / max(int(white - black), 2)) - 1
-    return np.asarray(np.clip(scaled, -1, 1)[..., None])
+    return np.asarray(line[..., None] * np.float32(2 / 255) - 1)
+
+
+def with_fixed_levels(line: Pixels) -> Pixels:
+    """For Tesseract, which takes black and white from the dips and peaks of the middle row.
+
+    Around a short word most of those are a JPEG's ripples, which would all turn black.
+    """
+    line, middle = line.copy(), len(line) // 2
+    line[middle] = 255 * (line[middle] > 127)
+    return line
+
+
+def _levelled(greys: Pixels) -> Pixels:
+    """With the text's own ink black and its paper white, whatever lies above and below."""
+    quarter = len(greys) // 4
+    shades = np.sort(greys[quarter:-quarter:2, ::2], axis=None, kind="stable")
+    darkest, black, white = (int(shades[int(share * len(shades))]) for share in (0, BLACK, WHITE))
+    contrast = max(white - black, MIN_CONTRAST * (white - darkest), 2)
+    gain = 255 / contrast
+    return cv2.addWeighted(greys, gain, greys, 0, 255 - gain * white)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from etv_beam.imaging.arrays import Array
-from etv_beam.imaging.crops import Crop
+from etv_beam.imaging.crops import Crop, with_fixed_levels
 from etv_beam.recognition import languages
 from etv_beam.recognition.calibration import calibrated
 from etv_beam.recognition.decoding import decode, page_prior
@@ -101,7 +101,7 @@ class OwnModel:
 
     def _tesseract(self, crops: Sequence[Crop], *look: float) -> list[list[Reading]]:
         model = Model(self.traineddata.parent, self.traineddata.stem, RAW_LINE)
-        strips = [crop.with_context(*look) for crop in crops]
+        strips = [with_fixed_levels(crop.with_context(*look)) for crop in crops]
         return self.tesseract.read(strips, model) if strips else []
 
     def _ask_the_dictionary(self, crops: Sequence[Crop], results: list[list[Reading]]) -> None:

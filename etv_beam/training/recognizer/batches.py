@@ -12,7 +12,13 @@ from numpy.random import Generator
 from etv_beam.datasets.folders import LabelledImage
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels
-from etv_beam.imaging.crops import CONTEXT_HEIGHT, CONTEXT_STRIDE, Crop, network_input
+from etv_beam.imaging.crops import (
+    CONTEXT_HEIGHT,
+    CONTEXT_STRIDE,
+    Crop,
+    network_input,
+    with_fixed_levels,
+)
 from etv_beam.text.alphabet import spell
 from etv_beam.training.augmentation import log_uniform, wear
 from etv_beam.training.recipe import Recipe
@@ -114,11 +120,11 @@ def _jittered(rng: Generator, snippet: Snippet) -> Pixels:
 def _stack(lines: list[tuple[Pixels, Array]]) -> tuple[Array, dict[str, Array]]:
     width = WIDTH_STEP * math.ceil(max(line.shape[1] for line, _ in lines) / WIDTH_STEP)
     images = []
-    for line, _ in lines:
+    for at, (line, _) in enumerate(lines):
         # Stretching keeps the end of the line where Tesseract will have it; the rest is padded.
         stretched = cv2.resize(line, (min(round(1.08 * line.shape[1]), width), CONTEXT_HEIGHT))
         padding = width - stretched.shape[1]
-        images.append(
-            network_input(cv2.copyMakeBorder(stretched, 0, 0, 0, padding, cv2.BORDER_REPLICATE))
-        )
+        padded = cv2.copyMakeBorder(stretched, 0, 0, 0, padding, cv2.BORDER_REPLICATE)
+        # Every other line is as Tesseract gets it, here as in the network's padding.
+        images.append(network_input(with_fixed_levels(padded) if at % 2 else padded))
     return np.stack(images), {"letters": np.stack([target for _, target in lines])}

@@ -9,6 +9,8 @@ from etv_beam.training.augmentation import log_uniform
 from etv_beam.training.synthetic.canvas import Canvas
 from etv_beam.training.synthetic.lettering import Lettering, pick
 
+CELL_SHARE, CELL_CROWDING = 0.1, 5
+
 
 def draw_ornament(
     rng: Generator, lettering: Lettering, canvas: Canvas, x: float, baseline: float, em: int
@@ -46,11 +48,13 @@ def crowded(rng: Generator, coverage: Pixels, quad: Quads, em: int, is_print: bo
         coverage = cv2.dilate(coverage, np.ones((2, 2), np.uint8))
     (left, top), _, (right, bottom), _ = quad.astype(int)
     own, crowd = coverage, coverage.copy()
+    # A table's cell has rules and neighbours on most sides at once.
+    crowding = CELL_CROWDING if is_print and rng.random() < CELL_SHARE else 1
     for sign in (-1, 1):
         shifts = []
-        if rng.random() < 0.35:
+        if rng.random() < 0.3 * crowding:
             pitch = (bottom - top) * rng.uniform(0.95, 1.35)
-            shifts.append((float(rng.integers(-2 * em, 2 * em)), sign * pitch))
+            shifts.append((float(rng.integers(-2 * em, 2 * em) * (crowding == 1)), sign * pitch))
         if not is_print and rng.random() < 0.25:
             shifts.append((sign * (right - left + em * rng.uniform(0.12, 0.5)), 0))
         for across, down in shifts:
@@ -58,13 +62,23 @@ def crowded(rng: Generator, coverage: Pixels, quad: Quads, em: int, is_print: bo
             if is_print:  # its rules stay out of this line
                 neighbour[top + 3 : bottom - 3] = 0
             crowd = cv2.max(crowd, neighbour)
-        if rng.random() < 0.14:
+        if rng.random() < 0.12 * crowding:
             y = (top if sign < 0 else bottom) + sign * rng.integers(-2, 8)
             crowd[max(y, 0) : y + rng.integers(1, 4 if is_print else 14)] = 255
-        if rng.random() < 0.1:
-            x = (left - 2 if sign < 0 else right) + sign * rng.integers(0, 10)
-            crowd[:, max(x, 0) : x + rng.integers(1, 4)] = 255
+        if rng.random() < 0.08 * crowding:
+            stroke = pick(rng, (1, 1, 2, 2, 3, 3, 4, 6))
+            x = (left - stroke if sign < 0 else right) + sign * rng.integers(0, 9)
+            crowd[:, max(x, 0) : x + stroke] = 255
     return crowd
+
+
+def underlined(rng: Generator, coverage: Pixels, quad: Quads, baseline: float) -> Pixels:
+    """As on a form: a line that cuts the letters' tails, and may go on past the words."""
+    (left, _), _, (right, _), _ = quad.astype(int)
+    before, after = rng.integers(0, max(left, 1), 2) * (rng.random(2) < 0.6)
+    y, coverage = round(baseline + rng.uniform(-1, 5)), coverage.copy()
+    coverage[y : y + rng.integers(1, 4), left - before : right + after] = 255
+    return coverage
 
 
 def soiled(rng: Generator, coverage: Pixels, words: Quads) -> Pixels:

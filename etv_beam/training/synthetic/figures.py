@@ -39,14 +39,40 @@ PATTERNS = (
         "11#",
     ),
 )
+SERIES = (
+    *(
+        "##, 20##",
+        "#, 19##",
+        "##, 20##",
+        "20##, 20##,",
+        "#, #, #",
+        "##, ##",
+        "##, ###",
+        "#.#, #.##",
+    ),
+    *(
+        "(20##, 19##)",
+        "##; ##",
+        "#. ##",
+        "##: ##",
+        "@@ 20##",
+        "@@@, 19##",
+        "## ###",
+        "# ###",
+        "# #",
+    ),
+    *("#ᵗʰ", "1#ᵗʰ", "1ˢᵗ", "2ⁿᵈ", "3ʳᵈ", "#1ˢᵗ", "1ᵉʳ", "#ᵉ"),
+)
+"""Figures that a space parts, and ordinals."""
+RAISED_LETTERS = "ᵈᵉʰⁿʳˢᵗ"
 CONFUSABLE = "0O1Il5S8B2Z6G"
 PASSPORT = string.ascii_uppercase + 2 * string.digits
 
 
 def figure(rng: Generator) -> str:
     kind = rng.random()
-    if kind < 0.3:
-        return fill(rng, pick(rng, PATTERNS))
+    if kind < 0.36:
+        return fill(rng, pick(rng, PATTERNS if kind < 0.26 else SERIES))
     text = amount(rng)
     if rng.random() < 0.25:
         text = pick(rng, UNITS).format(text)
@@ -69,7 +95,15 @@ def amount(rng: Generator) -> str:
 
 def code(rng: Generator) -> str:
     """A serial number, a hash, or part of a passport's machine-readable line."""
-    length = int(rng.integers(4, 18))
+    text = list(_code(rng, int(rng.integers(4, 18))))
+    # Side by side, they teach the model to tell them by the font's own shapes.
+    pair = pick(rng, ("O0", "O0", "O0", "I1", "", "", "", ""))
+    for at, letter in zip(rng.permutation(len(text)), pair, strict=False):
+        text[at] = letter
+    return "".join(text)
+
+
+def _code(rng: Generator, length: int) -> str:
     if rng.random() < 0.3:
         runs = (
             fill(rng, pick(rng, "@#") * rng.integers(1, 9)) + "<" * pick(rng, (0, 1, 2, 2, 6, 14))

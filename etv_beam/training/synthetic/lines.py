@@ -1,6 +1,8 @@
 """Synthetic words and short lines, with their text, for the recogniser."""
 
+import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 import cv2
 import numpy as np
@@ -9,11 +11,11 @@ from PIL.ImageFont import FreeTypeFont
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels, Quads
-from etv_beam.text.alphabet import TURNED
+from etv_beam.text.alphabet import SUPERSCRIPTS, TURNED
 from etv_beam.training.augmentation import fax, log_uniform, wear
 from etv_beam.training.synthetic.canvas import Canvas, blend
-from etv_beam.training.synthetic.clutter import crowded, draw_ornament, soiled
-from etv_beam.training.synthetic.figures import amount
+from etv_beam.training.synthetic.clutter import crowded, draw_ornament, soiled, underlined
+from etv_beam.training.synthetic.figures import RAISED_LETTERS, amount
 from etv_beam.training.synthetic.languages import Languages
 from etv_beam.training.synthetic.lettering import Lettering, fill, has_lower_case, pick
 from etv_beam.training.synthetic.wording import printed_words, sign_words
@@ -23,11 +25,14 @@ MARGIN = 30
 BASELINE = MARGIN + 0.8 * EM
 MAX_CHARACTERS = 24
 # Shares of print.
-CRISP_SHARE = 0.25
+CRISP_SHARE, UNDERLINED_SHARE = 0.25, 0.045
 COMB_SHARE, DISPLAY_SHARE, ORNAMENT_SHARE = 0.015, 0.008, 0.012
 TURNED_SHARE, MIRRORED_SHARE = 0.012, 0.005
 MIN_TURNED_LETTERS = 4
 """Fewer letters, and digits, may read as others upside down."""
+RAISED = re.compile(f"([{SUPERSCRIPTS}{RAISED_LETTERS}]+)")
+PLAIN_ORDINALS = {ord(letter): normalize("NFKC", letter) for letter in RAISED_LETTERS}
+LOWERED = PLAIN_ORDINALS | str.maketrans(SUPERSCRIPTS, "0123456789")
 
 
 class Snippet(NamedTuple):
@@ -53,6 +58,8 @@ def synthetic_line(
         pass
     canvas, quad, text = drawing
     coverage = crowded(rng, canvas.coverage, quad, EM, is_print)
+    if is_print and "_" not in text and rng.random() < UNDERLINED_SHARE:
+        coverage = underlined(rng, coverage, quad, BASELINE)
     is_crisp = is_print and rng.random() < CRISP_SHARE
     if is_print:
         coverage = soiled(rng, coverage if is_crisp else _inked(rng, coverage), canvas.quads)
@@ -89,7 +96,7 @@ def _draw(
     text = " ".join(words)[:MAX_CHARACTERS]
     if rng.random() < 0.4:
         text = text.replace("fi", "\ufb01").replace("fl", "\ufb02")
-    font = lettering.font_for(rng, text, EM, plain=0.65 if is_print else 0.4)
+    font = lettering.font_for(rng, text.translate(LOWERED), EM, plain=0.65 if is_print else 0.4)
     if not font or not (text == text.upper() or lettering.is_shaped(text) or has_lower_case(font)):
         return None
     return _set(rng, lettering, text.split(), font, is_print)
@@ -114,8 +121,8 @@ def _set(
             x = draw_ornament(rng, lettering, canvas, x, BASELINE, EM) + gap
         if word:
             # A narrow last character, such as 1, has blank space of its own after its ink.
-            advance = x if word[-1].isalpha() else x + font.getlength(word)
-            x = max(canvas.write(word, x, BASELINE, font, tracking=tracking), advance) + gap
+            advance = x if word[-1].isalpha() else x + font.getlength(RAISED.sub("", word))
+            x = max(_write(rng, canvas, word, x, font, tracking), advance) + gap
             if is_print and gap > EM / 2 and at < len(words) - 1 and rng.random() < 0.5:
                 rule = x - gap * rng.uniform(0.2, 0.8)
                 canvas.draw.line((rule, 0, rule, 3 * EM), 255, int(rng.integers(1, 4)))
@@ -124,7 +131,21 @@ def _set(
     quad = geometry.enclose(canvas.quads, 0)
     if ornament_at >= 0:
         quad[::3, 0], quad[1:3, 0] = MARGIN - 2, x - gap + 2
-    return _Drawing(canvas, quad, text)
+    return _Drawing(canvas, quad, text.translate(PLAIN_ORDINALS))
+
+
+def _write(
+    rng: Generator, canvas: Canvas, word: str, x: float, font: FreeTypeFont, tracking: float
+) -> float:
+    """Superscripts are set as a word processor sets them: plain letters, smaller and raised."""
+    for at, part in enumerate(RAISED.split(word)):
+        if at % 2:
+            small = font.font_variant(size=round(EM * rng.uniform(0.56, 0.74)))
+            rise = EM * rng.uniform(0.27, 0.42)
+            x = canvas.write(part.translate(LOWERED), x + 1, BASELINE - rise, small) + 1
+        elif part:
+            x = canvas.write(part, x, BASELINE, font, tracking=tracking)
+    return x
 
 
 def _comb(rng: Generator, lettering: Lettering) -> _Drawing | None:

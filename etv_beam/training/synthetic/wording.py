@@ -16,6 +16,10 @@ COMPOUNDS = (
     *("{}{}", "{}@{}.org", "https://{}.{}", "/{}?{}=", "{}[{}];", "--{}={}", "{}->{}", "<{}>{}"),
     *("{}\u2014{}", "{}\\{}", "__{}__.{}", "{{{}}},{}", "{}'s {}", "{}\u2122 {}", "{}® {}"),
 )
+FOOTNOTES = (
+    *("{word}{mark}", "{word}{mark}", "{word}.{mark}", "{word},{mark}", "{word}{mark},"),
+    *("{word}).{mark}", "{word} ({mark})", "{mark} {word}", "{mark}{word}"),
+)
 BULLETS = "••••●▪■◦–—-*·"
 
 
@@ -31,8 +35,12 @@ def printed_words(rng: Generator, lettering: Lettering, languages: Languages | N
         words = [_word(rng, lettering, is_print=True) for _ in range(min(count, 2))]
     else:
         words = _phrase(rng, lettering, languages, count)
-    if kind > 0.98:  # a footnote's mark
-        words[-1] += pick(rng, ("", ".", ",")) + pick(rng, ("", "¹")) + pick(rng, SUPERSCRIPTS)
+    if kind > 0.97:  # a footnote's mark
+        mark = pick(rng, ("", "", "", *SUPERSCRIPTS[1:6])) + pick(rng, SUPERSCRIPTS)
+        at = rng.integers(len(words))
+        words[at] = pick(rng, FOOTNOTES).format(word=words[at], mark=mark)
+    elif kind > 0.95:
+        words[-1] += pick(rng, ("", ",", ",", ".", ":")) + " " + figure(rng)
     if rng.random() < 0.02:
         words.insert(0, pick(rng, BULLETS))
     return " ".join(words).split()
