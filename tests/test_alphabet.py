@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from etv_beam.recognition import languages
-from etv_beam.recognition.decoding import decode, page_prior
+from etv_beam.recognition.decoding import Band, decode, page_prior
 from etv_beam.text.alphabet import BLANK, CLASSES, count_stand_ins, spell
 from etv_beam.text.lookalikes import settle
 from etv_beam.text.scripts import count_scripts
@@ -47,25 +47,26 @@ def test_other_scripts_are_spelt_by_their_names():
     assert count_stand_ins(spell("שלום עולם 中文 ไทย")) == {"Hebrew": 2, "Han": 2, "Thai": 1}
 
 
-def chances(*steps):
-    """Each step is a letter, "_" for the blank, or the chances of several."""
+def read(*lines):
+    """Each step of a line is a letter, "_" for the blank, or the chances of several."""
+    steps = [" ", *(step for line in lines for step in (*line, " "))]
     rows = np.zeros((len(steps), len(CLASSES)), np.float32)
     for row, step in zip(rows, steps, strict=True):
         for letter, chance in ({step: 1} if isinstance(step, str) else step).items():
             row[BLANK if letter == "_" else CLASSES.index(letter)] = chance
-    return rows
+    band = Band(rows, np.cumsum([0, *(len(line) + 1 for line in lines)]))
+    return decode(band, page_prior(band))
 
 
 def test_a_sign_that_was_nearly_seen_lowers_the_confidence_of_its_word_alone():
-    first, second = decode(chances({"-": 0.4, "_": 0.6}, *"7_ 11_1"))
+    [[first, second]] = read([{"-": 0.4, "_": 0.6}, *"7_ 11_1"])
     assert (first.text, second.text) == ("7", "11")
     assert (first.confidence, second.confidence) == pytest.approx((0.6, 1), abs=1e-3)
 
 
 def test_a_doubtful_accent_stands_only_on_a_page_that_has_it():
-    doubtful = chances({"é": 0.6, "e": 0.4})
     for other, expected in (("e", "e"), ("é", "é")):
-        [word] = decode(doubtful * page_prior([doubtful, chances(other)]))
+        [word], _ = read([{"é": 0.6, "e": 0.4}], other)
         assert word.text == expected
 
 

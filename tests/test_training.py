@@ -218,9 +218,9 @@ def test_litert_and_tesseract_read_what_the_keras_recognizer_does(lettering, tmp
     strips = [strip[:, : strip.shape[1] // 4 * 4] for strip in strips]
     logits = [model(network_input(strip)[None])["letters"][0].numpy() for strip in strips]
     in_keras = [" ".join(loss.decode(line).split()) for line in logits]
-    chances = Network(str(tmp_path / "recognizer.int8.tflite"))(strips)
-    for line, ours in zip(logits, chances, strict=True):
-        assert np.abs(keras.ops.softmax(line) - ours).sum(axis=1).mean() < 0.03
+    chances, breaks = Network(str(tmp_path / "recognizer.int8.tflite"))(strips)
+    for line, ours in zip(logits, np.split(chances, breaks)[1:-1], strict=True):
+        assert np.abs(keras.ops.softmax(line) - ours[1:]).sum(axis=1).mean() < 0.03
     results = Tesserocr().read([*map(with_fixed_levels, strips)], Model(tmp_path, "etv", RAW_LINE))
     in_tesseract = [" ".join(reading.text for reading in readings) for readings in results]
     # Tesseract pads with noise, rounds to int8 and has a dictionary.

@@ -16,7 +16,7 @@ from etv_beam.evaluation.scores import (
     score_words,
 )
 from etv_beam.imaging import geometry
-from etv_beam.imaging.runs import chain, outline
+from etv_beam.imaging.runs import chain, outlines
 from etv_beam.records.page import Page, words_of
 
 MAX_GAP_IN_LINE = 1.5
@@ -38,9 +38,7 @@ def _score_page(page: Page | None, truth: LabelledImage) -> dict[str, Tally]:
     expected = np.reshape([label.quad for label in truth.labels], (-1, 4, 2))
     ignored = np.array([label.ignored for label in truth.labels], bool)
     if truth.by_line:
-        lines = np.reshape(
-            [outline(quads[run]) for run in chain(quads, MAX_GAP_IN_LINE)], (-1, 4, 2)
-        )
+        lines = outlines(quads, chain(quads, MAX_GAP_IN_LINE))
         scores = {"boxes, by line": score_boxes(lines, expected, ignored)}
     else:
         # A box without text claims no word.

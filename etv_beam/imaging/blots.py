@@ -41,12 +41,11 @@ class Ink(NamedTuple):
 
     def bounds(self, quads: Quads) -> Array:
         """Of the page's quads, in this frame."""
-        level = geometry.transform(quads, self.matrix)
-        return np.concatenate([level.min(axis=-2), level.max(axis=-2)], axis=-1)
+        return geometry.bounds(geometry.transform(quads, self.matrix))
 
     def quads(self, bounds: Array) -> Quads:
         """On the page."""
-        return geometry.transform(geometry.box_quads(*bounds.T), np.linalg.inv(self.matrix))
+        return geometry.transform(geometry.from_bounds(bounds), np.linalg.inv(self.matrix))
 
     def homes(self, quads: Quads) -> Array:
         """For each blot, the number of the page's quad that holds its centre, from 1, or else 0."""

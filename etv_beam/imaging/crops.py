@@ -1,6 +1,6 @@
 """Level strips of text, cut from a page's full-resolution pixels."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,13 +15,11 @@ CONTEXT_STRIDE = 4
 """Our recogniser has a step for so many columns of its strip."""
 USUAL_ASPECT, WIDENING, MAX_WIDENING = 3.0, 0.35, 1.25
 # Margins, in text heights.
-CONTEXT_SIDES, PRINT_ENDS, SCENE_ENDS, PART_ENDS = 0.27, 0.35, 0.25, 0.2
+CONTEXT_SIDES, PRINT_ENDS, SCENE_ENDS = 0.27, 0.35, 0.25
 BLACK, WHITE = 0.03, 0.9
 """Quantiles of a strip's middle rows."""
 MIN_CONTRAST = 0.6
 """As a share of the darkest pixel's, since a lone stop or dash has too few to set black."""
-
-Span: TypeAlias = tuple[float, float]
 
 
 class Crop(NamedTuple):
@@ -67,27 +65,20 @@ class Crop(NamedTuple):
         width, height = float(geometry.widths(self.quad)), float(geometry.heights(self.quad))
         return length * max(height, 1) / max(width, 1)
 
-    def along(self, span: Span, ends: float) -> Span:
-        """From shares of a strip that was cut with these margins, to shares of the quad."""
-        margin = self.share(ends)
-        return span[0] * (1 + 2 * margin) - margin, span[1] * (1 + 2 * margin) - margin
-
-    def part(self, span: Span) -> "Crop":
-        """Around the word whose first and last letters are at these shares of the quad."""
-        (start, end), reach = span, self.share(PART_ENDS)
-        top, bottom = (
-            a + np.outer((start - reach, end + reach), b - a)
-            for a, b in self.quad[[[0, 1], [3, 2]]]
+    def part(self, start: float, end: float) -> "Crop":
+        """Between two shares of the quad's width."""
+        edges = self.quad[[0, 3]] + np.multiply.outer(
+            (start, end), self.quad[[1, 2]] - self.quad[[0, 3]]
         )
-        return self._replace(quad=np.concatenate([top, bottom[::-1]]))
+        return self._replace(quad=edges[[0, 1, 1, 0], [0, 0, 1, 1]])
 
 
 def dark_on_light(strip: Pixels, is_print: bool) -> Pixels:
     """Grey, at full contrast."""
     greys = grey(strip)
     # On paper the edges of a strip may be mostly the lines above and below.
-    background = np.median(greys[::2, ::2]) if is_print else border_shade(greys)
-    if background < greys.mean():
+    background = _quantiles(greys[::2, ::2], 0.5)[0] if is_print else border_shade(greys)
+    if background < cv2.mean(greys)[0]:
         greys = 255 - greys
     return cv2.normalize(greys, np.empty(0), 0, 255, cv2.NORM_MINMAX)
 
@@ -109,8 +100,13 @@ def with_fixed_levels(line: Pixels) -> Pixels:
 def _levelled(greys: Pixels) -> Pixels:
     """With the text's own ink black and its paper white, whatever lies above and below."""
     quarter = len(greys) // 4
-    shades = np.sort(greys[quarter:-quarter:2, ::2], axis=None, kind="stable")
-    darkest, black, white = (int(shades[int(share * len(shades))]) for share in (0, BLACK, WHITE))
+    darkest, black, white = _quantiles(greys[quarter:-quarter:2, ::2], 0, BLACK, WHITE)
     contrast = max(white - black, MIN_CONTRAST * (white - darkest), 2)
     gain = 255 / contrast
     return cv2.addWeighted(greys, gain, greys, 0, 255 - gain * white)
+
+
+def _quantiles(greys: Pixels, *shares: float) -> list[int]:
+    # Bytes are sorted by counting, several times as fast as NumPy's quantiles are found.
+    shades = np.sort(greys, axis=None, kind="stable")
+    return [int(shades[int(share * len(shades))]) for share in shares]

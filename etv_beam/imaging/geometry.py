@@ -5,6 +5,7 @@ Angles are in radians and grow clockwise, because y points down.
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import TypeVar
 
 import cv2
@@ -17,6 +18,9 @@ Angle = TypeVar("Angle", float, Array)
 
 MIN_INTERPOLATED_SCALE = 0.65
 """Shrinking further without averaging would alias."""
+OUTWARD = np.array([-1, -1, 1, 1])
+"""The way in which each of a box's bounds grows."""
+_CORNERS = np.array([[0, 1], [2, 1], [2, 3], [0, 3]])
 # Weights on the corners that give the mean of two opposite sides.
 _ALONG, _DOWN = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) / 2
 
@@ -52,15 +56,35 @@ def tilt(angle: Angle) -> Angle:
 
 def rotate(points: Array, angle: Array | float) -> Array:
     """Turn (..., 2) points about the origin."""
-    cos, sin = np.cos(angle), np.sin(angle)
-    x, y = points[..., 0], points[..., 1]
-    return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
+    turned = np.ascontiguousarray(points, float).view(complex)[..., 0] * np.exp(1j * angle)
+    return np.asarray(turned)[..., None].view(float)
+
+
+def bounds(quads: Quads, angle: Array | float = 0.0) -> Array:
+    """The left, top, right and bottom of each, in a frame that reads along its `angle`."""
+    level = rotate(quads, -np.asarray(angle)[..., None])
+    # NumPy is slow to reduce so short an axis.
+    corners = [level[..., at, :] for at in range(4)]
+    return np.concatenate([reduce(np.minimum, corners), reduce(np.maximum, corners)], axis=-1)
+
+
+def from_bounds(edges: Array, angle: Array | float = 0.0) -> Quads:
+    """The inverse of `bounds`."""
+    return rotate(edges[..., _CORNERS], np.asarray(angle)[..., None])
+
+
+def joint_bounds(edges: Array, groups: Array, count: int) -> Array:
+    """Around the bounds of each group. An empty group's are inside out, and infinite."""
+    joint = np.full((4, count), -np.inf)
+    for side, values in zip(joint, (edges * OUTWARD).T, strict=True):
+        np.maximum.at(side, groups, values)
+    return np.asarray(joint.T * OUTWARD)
 
 
 def enclose(points: Array, angle: float) -> Quads:
     """The smallest rectangle that holds the points and reads along `angle`."""
     level = rotate(points.reshape(-1, 2), -angle)
-    return rotate(box_quads(*level.min(axis=0), *level.max(axis=0)), angle)
+    return from_bounds(np.concatenate([level.min(axis=0), level.max(axis=0)]), angle)
 
 
 def turn(quads: Quads, quarters: Array | int) -> Quads:
@@ -128,9 +152,9 @@ def affine(
     """The 3x3 map that turns, then scales, about `source` and puts that point at `target`."""
     across, down = scale if isinstance(scale, tuple) else (scale, scale)
     cos, sin = math.cos(angle), math.sin(angle)
-    matrix = np.array([[across * cos, -across * sin, 0], [down * sin, down * cos, 0], [0, 0, 1]])
-    matrix[:2, 2] = target - matrix[:2, :2] @ source
-    return matrix
+    (a, b), (c, d) = (across * cos, -across * sin), (down * sin, down * cos)
+    (x, y), (u, v) = source, target
+    return np.array([[a, b, u - a * x - b * y], [c, d, v - c * x - d * y], [0, 0, 1]])
 
 
 def transform(points: Array, matrix: Array) -> Array:
@@ -145,11 +169,11 @@ def warp(pixels: Pixels, matrix: Array, size: tuple[int, int], fill: float | Non
     Beyond the source lies `fill`, or else its repeated edge. The cost follows the area
     that is read, not the size of the source.
     """
-    footprint = transform(box_quads(0, 0, *size), np.linalg.inv(matrix))
+    footprint = transform(np.array([0, 0, *size])[_CORNERS], np.linalg.inv(matrix))
     columns, rows = map(_span, footprint.T.tolist(), pixels.shape[1::-1])
     region, start = pixels[rows, columns], (columns.start, rows.start)
     # Halving is OpenCV's fastest way to average; interpolation covers the rest.
-    factor, scale = 1, math.sqrt(abs(np.linalg.det(matrix)))
+    factor, scale = 1, math.sqrt(abs(cv2.determinant(matrix)))
     while factor * scale <= MIN_INTERPOLATED_SCALE and min(region.shape[:2]) > 1:
         region = cv2.resize(region, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         factor *= 2

@@ -1,6 +1,8 @@
 """Runs: words that follow one another closely along a baseline."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -50,29 +52,43 @@ def chain(quads: Quads, max_gap: float) -> list[Array]:
     return [np.array(run) for run in by_start.values()]
 
 
-def direction(quads: Quads) -> float:
-    """A run's reading direction: from the line through its words, where that is long enough."""
-    angle = geometry.mean_angle(geometry.angles(quads), geometry.widths(quads) ** 2)
-    along, across = geometry.rotate(quads.mean(axis=1), -angle).T
-    if (
-        len(quads) >= MIN_FITTED_WORDS
-        and np.ptp(along) > MIN_FITTED_LENGTH * geometry.heights(quads).mean()
-    ):
-        along = along - along.mean()
-        angle += math.atan(along @ across / (along @ along))
-    return angle
+def members(runs: Sequence[Array]) -> tuple[Array, Array]:
+    """The words of all the runs in turn, and the run of each."""
+    words = np.concatenate([np.empty(0, int), *runs])
+    return words, np.repeat(np.arange(len(runs)), np.array([*map(len, runs)], int))
 
 
-def outline(quads: Quads) -> Quads:
-    """The rectangle around a run."""
-    return quads[0] if len(quads) == 1 else geometry.enclose(quads, direction(quads))
+def directions(quads: Quads, run_of: Array) -> Array:
+    """Each run's reading direction: from the line through its words, where that is long enough."""
+    total = partial(np.bincount, run_of)
+    own, weights, counts = geometry.angles(quads), geometry.widths(quads) ** 2, total()
+    angles = np.arctan2(total(weights * np.sin(own)), total(weights * np.cos(own)))
+    along, across = geometry.rotate(quads.mean(axis=1), -angles[run_of]).T
+    extents = geometry.joint_bounds(np.tile(along[:, None], 4), run_of, len(counts))
+    is_long = (counts >= MIN_FITTED_WORDS) & (
+        extents[:, 2] - extents[:, 0] > MIN_FITTED_LENGTH * total(geometry.heights(quads)) / counts
+    )
+    along = along - (total(along) / counts)[run_of]
+    return np.asarray(angles + is_long * np.arctan2(total(along * across), total(along**2)))
+
+
+def enclosures(quads: Quads, run_of: Array, angles: Array) -> Array:
+    """The bounds of each run, in a frame that reads along its angle."""
+    return geometry.joint_bounds(geometry.bounds(quads, angles[run_of]), run_of, len(angles))
+
+
+def outlines(quads: Quads, runs: Sequence[Array]) -> Quads:
+    """The rectangle around each run."""
+    words, run_of = members(runs)
+    angles = directions(quads[words], run_of)
+    return geometry.from_bounds(enclosures(quads[words], run_of, angles), angles)
 
 
 def main_angle(quads: Quads, runs: list[Array]) -> float:
     """The median over the longest runs, whose directions are the most exact."""
-    widths = np.maximum(geometry.widths(quads), 1)
-    longest = sorted(runs, key=lambda run: -widths[run].sum())[:RUNS_FOR_ANGLE]
-    angles = np.array([direction(quads[run]) for run in longest])
-    lengths = np.array([widths[run].sum() for run in longest])
+    words, run_of = members(runs)
+    lengths = np.bincount(run_of, np.maximum(geometry.widths(quads[words]), 1))
+    longest = np.argsort(-lengths, kind="stable")[:RUNS_FOR_ANGLE]
+    angles, lengths = directions(quads[words], run_of)[longest], lengths[longest]
     offsets = np.angle(np.exp(1j * (angles - angles[0])))
     return float(angles[0] + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))

@@ -8,7 +8,8 @@ from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array
 from etv_beam.imaging.blots import Ink
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.recognition.marks import DOT, LONE_HEIGHTS, MARGIN, OUTWARD
+from etv_beam.imaging.geometry import OUTWARD
+from etv_beam.recognition.marks import DOT, LONE_HEIGHTS, MARGIN
 
 MAX_SLANT = math.radians(10)
 # In word heights.

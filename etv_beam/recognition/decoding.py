@@ -1,12 +1,12 @@
 """From the network's chances to words, each with its place and how likely it is to be right."""
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from etv_beam.imaging.arrays import Array
-from etv_beam.imaging.crops import Span
 from etv_beam.recognition.recognizer import Reading
 from etv_beam.text.alphabet import BLANK, CLASSES, is_stand_in
 
@@ -17,49 +17,60 @@ SURE = 0.7
 UNSEEN_PRIOR = 0.1
 
 
-def page_prior(lines: Sequence[Array]) -> Array:
+class Band(NamedTuple):
+    """Lines end to end, with one step before, between and after them."""
+
+    chances: Array
+    """Of each class at each step."""
+    breaks: Array
+    """The steps that part the lines. Each is a sure space."""
+
+
+def page_prior(band: Band) -> Array:
     """A factor for each class: an accent that is plain nowhere on a page is likely a speck."""
-    is_seen = np.max([chances.max(axis=0) for chances in lines], axis=0) > SURE
+    is_seen = band.chances.max(axis=0) > SURE
     return np.where(_IS_RARE & ~is_seen, UNSEEN_PRIOR, 1).astype(np.float32)
 
 
-def decode(chances: Array, along: Callable[[Span], Span] = lambda span: span) -> list[Reading]:
-    """Greedy CTC. `along` takes a word's first and last letters, in shares of the steps.
+def decode(band: Band, prior: Array) -> list[list[Reading]]:
+    """Greedy CTC, line by line. Spans are in shares of the line's steps.
 
-    Its confidence is the chance that each of its letters and the spaces beside it are there, and
-    that nothing else is: so a sign that was nearly seen counts against it.
+    A word's confidence is the chance that each of its letters and the spaces beside it are there,
+    and that nothing else is: so a sign that was nearly seen counts against it.
     """
-    chances = chances / chances.sum(axis=1, keepdims=True)
-    best = chances.argmax(axis=1)
+    chances = band.chances * prior
+    best, totals = chances.argmax(axis=1), band.chances @ prior
     is_start = (best != BLANK) & (np.diff(best, prepend=BLANK) != 0)
     starts = np.flatnonzero(is_start)
-    if not len(starts):
-        return []
-    # A space at either end of a line, or after another, changes nothing.
-    classes = np.r_[SPACE, best[starts], SPACE]
-    steps, before = np.arange(len(best)), np.cumsum(is_start)
-    own, following = (chances[steps, classes[before + ahead]] for ahead in (0, 1))
-    is_double = classes[before] == classes[before + 1]
-    expected = chances[:, BLANK] + own + following * ~is_double
+    classes = np.r_[best[starts], SPACE]
+    steps, before = np.arange(len(best)), np.cumsum(is_start) - 1
+    own, following = (chances[steps, classes[before + ahead]] / totals for ahead in (0, 1))
+    following *= classes[before] != classes[before + 1]
+    nothing_else = np.bincount(before, _log(chances[:, BLANK] / totals + own + following))
     # A letter may be spread over two steps, neither of which is sure.
     absent = np.bincount(before, _log(1 - own), len(classes))
-    absent += np.bincount(before + 1, _log(1 - following * ~is_double), len(classes))
+    absent += np.bincount(before + 1, _log(1 - following), len(classes))
     present = _log(1 - np.exp(absent))
-    present[[0, -1]] = 0
-    nothing_else = np.bincount(before, _log(expected), len(classes))
-    readings = []
-    for word in re.finditer(r"\S+", "".join(_LETTERS[classes])):
-        first, stop = word.span()
-        spaces = [at for at in (first - 1, stop) if 1 < at < len(classes) - 2]
-        chance = (
-            present[[*range(first, stop), *spaces]].sum() + nothing_else[first - 1 : stop + 1].sum()
-        )
-        span = (starts[[first - 1, stop - 2]] + 0.5) / len(best)
+    # A space beside another changes nothing.
+    is_space = classes == SPACE
+    present[is_space & (np.roll(is_space, 1) | np.roll(is_space, -1))] = 0
+
+    words = list(re.finditer(r"\S+", "".join(_LETTERS[classes].tolist())))
+    first, stop = np.array([word.span() for word in words], int).reshape(-1, 2).T
+    sums = np.r_[0, np.cumsum(present[:-1] + nothing_else)]
+    logs = sums[stop + 1] - sums[first - 1]
+    line_of = np.searchsorted(band.breaks, starts[first]) - 1
+    spans = starts[np.c_[first, stop - 1]] - band.breaks[line_of, None] - 0.5
+    spans /= np.diff(band.breaks)[line_of, None] - 1
+    lines: list[list[Reading]] = [[] for _ in band.breaks[1:]]
+    for word, log, span, line in zip(
+        words, logs.tolist(), spans.tolist(), line_of.tolist(), strict=True
+    ):
         # How many characters of another script there are does not matter.
-        chance /= len(word[0]) if is_stand_in(word[0]) else 1
-        readings.append(Reading(word[0], float(np.exp(chance)), along((span[0], span[1]))))
-    return readings
+        chance = math.exp(log / len(word[0]) if is_stand_in(word[0]) else log)
+        lines[line].append(Reading(word[0], chance, tuple(span)))
+    return lines
 
 
 def _log(chances: Array) -> Array:
-    return np.asarray(np.log(np.clip(chances, 1e-9, 1)))
+    return np.asarray(np.log(np.clip(chances, 1e-9, 1), dtype=float))

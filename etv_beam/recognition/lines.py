@@ -14,7 +14,8 @@ from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.blots import Ink, find_ink
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.imaging.runs import chain, main_angle, outline
+from etv_beam.imaging.geometry import OUTWARD
+from etv_beam.imaging.runs import chain, directions, enclosures, members, outlines
 from etv_beam.imaging.suppression import survivors
 from etv_beam.recognition.box_sorting import MAX_SLANT, sort_boxes
 from etv_beam.recognition.marks import MARGIN, MAX_BLOT, lone_marks, loose_marks, stretched
@@ -52,16 +53,17 @@ class TextLine(NamedTuple):
 def boxed_lines(boxes: Boxes, runs: Sequence[Array]) -> list[TextLine]:
     """In a scene, where there is no ink to go by."""
     parts = [boxes.take(run) for run in runs]
-    quads = np.array([outline(part.quads) for part in parts])
+    quads = outlines(boxes.quads, runs)
     apart = survivors(quads, np.array([part.scores.mean() for part in parts]))
     return [
         TextLine(quads[at], parts[at], parts[at].quads, quads[:0]) for at in np.flatnonzero(apart)
     ]
 
 
-def find_lines(pixels: Pixels, boxes: Boxes, known: Quads, on_paper: bool) -> list[TextLine]:
+def find_lines(
+    pixels: Pixels, boxes: Boxes, angle: float, known: Quads, on_paper: bool
+) -> list[TextLine]:
     """`known` are words that need no reading. Only on even paper is a lone blot worth a try."""
-    angle = main_angle(boxes.quads, chain(boxes.quads, MAX_WORD_GAP))
     ink = find_ink(pixels, boxes.quads, angle)
     level, sideways = sort_boxes(ink, boxes)
     lines = []
@@ -83,58 +85,62 @@ def _lines(ink: Ink, boxes: Boxes, known: Quads, with_lone: bool) -> list[TextLi
         boxes = boxes.join(Boxes(lone, np.zeros(len(lone)), np.zeros((len(lone), 2))))
         reaches = np.concatenate([reaches, lone])
 
-    runs = [part for run in chain(reaches, MAX_WORD_GAP) for part in _parts(run, reaches[run])]
-    quads = np.array([_outline(boxes.take(run), reaches[run]) for run in runs])
+    words, line_of = _parted(reaches, *members(chain(reaches, MAX_WORD_GAP)))
+    boxes, reaches = boxes.take(words), reaches[words]
+    # The detector's boxes give the truer direction.
+    is_telling = (boxes.scores > 0) | (np.bincount(line_of, boxes.scores) == 0)[line_of]
+    angles = directions(boxes.quads[is_telling], line_of[is_telling])
+    quads = geometry.from_bounds(enclosures(reaches, line_of, angles), angles)
     # A stray box that joined no run may still lie within one, and would be read twice.
     apart = np.flatnonzero(survivors(quads, np.ones(len(quads))))
-    blots, homes = ink.quads(ink.blots), ink.homes(quads[apart])
+    quads, angles = quads[apart], angles[apart]
+    blots, homes = _letters(ink, quads, angles)
+    starts, stops = np.searchsorted(line_of, [apart, apart + 1]).tolist()
     return [
-        _line(ink, quads[at], boxes.take(runs[at]), reaches[runs[at]], blots[homes == home])
-        for home, at in enumerate(apart.tolist(), start=1)
+        TextLine(quad, boxes.take(own), reaches[own], letters)
+        for quad, own, letters in zip(
+            _fitted(ink, quads, angles, blots, homes),
+            map(slice, starts, stops),
+            np.split(blots, np.searchsorted(homes, np.arange(1, len(quads)))),
+            strict=True,
+        )
     ]
 
 
-def _parts(run: Array, quads: Quads) -> list[Array]:
+def _parted(quads: Quads, words: Array, run_of: Array) -> tuple[Array, Array]:
     """Words that lie far apart are read apart, so that no misreading can join them."""
-    if len(run) == 1:
-        return [run]
-    level, heights = (
-        geometry.rotate(quads, -geometry.angles(quads[0]))[..., 0],
-        geometry.heights(quads),
-    )
-    gaps = level[1:].min(axis=1) - level[:-1].max(axis=1)
+    quads = quads[words]
+    angles, heights = geometry.angles(quads[:-1]), geometry.heights(quads)
+    gaps = geometry.bounds(quads[1:], angles)[:, 0] - geometry.bounds(quads[:-1], angles)[:, 2]
     shorter, taller = np.sort([heights[1:], heights[:-1]], axis=0)
     widest = np.where(taller > OTHER_TYPE_RATIO * shorter, OTHER_TYPE_GAP, MAX_READ_GAP) * shorter
-    return np.split(run, np.flatnonzero(gaps > widest) + 1)
+    return words, np.r_[0, np.cumsum((gaps > widest) | (np.diff(run_of) > 0))]
 
 
-def _outline(boxes: Boxes, reaches: Quads) -> Quads:
-    """The detector's boxes give the truer direction."""
-    detected = boxes.quads[boxes.scores > 0]
-    angle = float(geometry.angles(outline(detected if len(detected) else boxes.quads)))
-    return geometry.enclose(reaches, angle)
+def _letters(ink: Ink, lines: Quads, angles: Array) -> tuple[Quads, Array]:
+    """The blots that are of a size with the line that holds them, line by line, and their lines."""
+    homes = ink.homes(lines) - 1
+    held = np.argsort(homes, kind="stable")[np.count_nonzero(homes < 0) :]
+    blots, homes = ink.quads(ink.blots[held]), homes[held]
+    _, tops, _, bottoms = geometry.bounds(blots, angles[homes]).T
+    is_letter = bottoms - tops < MAX_BLOT * geometry.heights(lines)[homes]
+    return blots[is_letter], homes[is_letter]
 
 
-def _line(ink: Ink, quad: Quads, boxes: Boxes, reaches: Quads, blots: Quads) -> TextLine:
-    """Fitted to its letters: as long as they are, and no higher or more tilted than they need."""
-    angle, height = float(geometry.angles(quad)), float(geometry.heights(quad))
-    blots = blots[np.ptp(geometry.rotate(blots, -angle)[..., 1], axis=1) < MAX_BLOT * height]
-    if len(blots):
-        off_page = geometry.tilt(angle - ink.angle)
-        tries = [angle, angle - off_page] if abs(off_page) < MAX_SLANT else [angle]
-        inked = min(
-            (geometry.enclose(blots, a) for a in tries), key=lambda q: float(geometry.heights(q))
-        )
-        angle = float(geometry.angles(inked))
-        level, own = (
-            geometry.rotate(geometry.enclose(quad, angle), -angle),
-            geometry.rotate(inked, -angle),
-        )
-        (left, top), (right, bottom) = own[0] - MARGIN * height, own[2] + MARGIN * height
-        # Light letters on a dark ground leave no blots, and small letters alone are too low.
-        is_whole = geometry.widths(blots).sum() > MIN_INKED_SHARE * geometry.widths(quad)
-        if not (is_whole and MIN_FITTED_HEIGHT * height < bottom - top < height):
-            top, bottom = level[0, 1], level[2, 1]
-        box = geometry.box_quads(min(left, level[0, 0]), top, max(right, level[2, 0]), bottom)
-        quad = geometry.rotate(box, angle)
-    return TextLine(quad, boxes, reaches, blots)
+def _fitted(ink: Ink, lines: Quads, angles: Array, blots: Quads, homes: Array) -> Quads:
+    """As long as their letters are, and no higher or more tilted than those need."""
+    heights, widths = geometry.heights(lines), geometry.widths(lines)
+    off_page = geometry.tilt(angles - ink.angle)
+    with_page = angles - off_page * (np.abs(off_page) < MAX_SLANT)
+    own, levelled = (enclosures(blots, homes, tried) for tried in (angles, with_page))
+    is_level = levelled[:, 3] - levelled[:, 1] < own[:, 3] - own[:, 1]
+    angles = np.where(is_level, with_page, angles)
+    inked = np.where(is_level[:, None], levelled, own) + MARGIN * heights[:, None] * OUTWARD
+    edges = geometry.bounds(lines, angles)
+    # Light letters on a dark ground leave no blots, and small letters alone are too low.
+    is_whole = np.bincount(homes, geometry.widths(blots), len(lines)) > MIN_INKED_SHARE * widths
+    share = (inked[:, 3] - inked[:, 1]) / heights
+    fits = is_whole & (share > MIN_FITTED_HEIGHT) & (share < 1)
+    edges[fits, 1::2] = inked[fits, 1::2]
+    edges[:, 0], edges[:, 2] = np.minimum(edges, inked)[:, 0], np.maximum(edges, inked)[:, 2]
+    return geometry.from_bounds(edges, angles)

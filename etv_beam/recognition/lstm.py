@@ -11,6 +11,7 @@ import numpy as np
 
 from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.crops import CONTEXT_HEIGHT, CONTEXT_STRIDE, network_input
+from etv_beam.recognition.decoding import SPACE, Band
 from etv_beam.runtime import deadlines
 from etv_beam.runtime.litert import input_shape, load_runner
 
@@ -32,13 +33,13 @@ class Network:
         )
         self._state_size = input_shape(file, "step", "state")[1]
 
-    def __call__(self, strips: Sequence[Pixels]) -> list[Array]:
-        """For each strip, the chance of each class at each step."""
+    def __call__(self, strips: Sequence[Pixels]) -> Band:
         lengths = np.array([strip.shape[1] // CONTEXT_STRIDE for strip in strips])
         starts = np.cumsum([1, *(lengths + 1)])
         outputs = self._recur(self._convolve(strips, starts), starts[:-1], lengths)
         chances = self._classify(outputs=outputs)["chances"]
-        return [chances[at : at + n] for at, n in zip(starts, lengths, strict=False)]
+        chances[starts - 1] = np.arange(chances.shape[1]) == SPACE
+        return Band(chances, starts - 1)
 
     def _convolve(self, strips: Sequence[Pixels], starts: Array) -> Array:
         window = WINDOW_STEPS * CONTEXT_STRIDE

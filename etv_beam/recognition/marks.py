@@ -5,8 +5,8 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.blots import Ink, components, window
+from etv_beam.imaging.geometry import OUTWARD
 
-OUTWARD = np.array([-1, -1, 1, 1])
 # In word heights.
 MARK_GAP = 0.55
 """Blots this close along a line are one mark."""

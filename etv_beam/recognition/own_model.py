@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from etv_beam.imaging.arrays import Array
 from etv_beam.imaging.crops import Crop, with_fixed_levels
+from etv_beam.imaging.ink import grey
 from etv_beam.recognition import languages
 from etv_beam.recognition.calibration import calibrated
-from etv_beam.recognition.decoding import decode, page_prior
+from etv_beam.recognition.looks import OTHER_LOOKS, is_doubtful, read_lines, word_rooms
 from etv_beam.recognition.lstm import Network
 from etv_beam.recognition.other_scripts import read_other_scripts
 from etv_beam.recognition.recognizer import Reading
@@ -23,11 +22,6 @@ from etv_beam.weights import RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE
 
 LINES_AT_ONCE = 400
 """Bounds the memory of a page with very many."""
-DOUBTFUL = 0.8
-OTHER_LOOKS = ((1.2, 0.2), (0.95, 0.34))
-"""A doubtful line is also read at these widenings, with these margins above and below."""
-SLACK = 0.2
-"""In text heights: how far two looks may differ on where a letter is."""
 MIN_WORD_LETTERS = 3
 ANSWER_WEIGHT = 0.5
 
@@ -56,6 +50,10 @@ class OwnModel:
         return self.litert is None and self.tesseract.is_slow_to_call
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
+        # Strips are cut three times as fast from one channel.
+        pages = {id(crop.page): crop.page for crop in crops if crop.is_print}
+        greys = {key: grey(page) for key, page in pages.items()}
+        crops = [crop._replace(page=greys.get(id(crop.page), crop.page)) for crop in crops]
         read = self._read_in_litert if self.litert else self._read_in_tesseract
         starts = range(0, len(crops), LINES_AT_ONCE)
         results = [line for at in starts for line in read(crops[at : at + LINES_AT_ONCE])]
@@ -70,19 +68,7 @@ class OwnModel:
 
     def _read_in_litert(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         with shared_pool(Network, str(self.litert)).borrow() as network:
-            chances = network([crop.with_context() for crop in crops])
-            prior = page_prior(chances)
-
-            def words(crop: Crop, line: Array) -> list[Reading]:
-                return decode(line * prior, partial(crop.along, ends=crop.context_ends))
-
-            results = [*map(words, crops, chances)]
-            doubtful = [at for at, line in enumerate(results) if _is_doubtful(line)]
-            strips = [crops[at].with_context(*look) for at in doubtful for look in OTHER_LOOKS]
-            looks = iter(network(strips) if strips else ())
-        for at in doubtful:
-            others = [words(crops[at], next(looks)) for _ in OTHER_LOOKS]
-            results[at] = vote([results[at], *others], crops[at].share(SLACK))
+            results = read_lines(network, crops)
         self._ask_the_dictionary(crops, results)
         return [
             [_calibrated(word, crop) for word in line]
@@ -94,7 +80,7 @@ class OwnModel:
         results = self._tesseract(crops)
         if not self.is_slow_to_call:
             for at, crop in enumerate(crops):
-                if not crop.is_print and _is_doubtful(results[at]):
+                if not crop.is_print and any(map(is_doubtful, results[at])):
                     others = [self._tesseract([crop], *look)[0] for look in OTHER_LOOKS]
                     results[at] = vote([results[at], *others])
         return results
@@ -110,18 +96,13 @@ class OwnModel:
         for crop, words in zip(crops, results, strict=True):
             asking = ON_PAPER if crop.is_print else IN_SCENES
             for at, word in enumerate(words):
-                if word.confidence < asking.under and word.span and _may_be_english(word.text):
-                    part = crop.part(word.span) if len(words) > 1 else crop
-                    questions.append((part, words, at, asking))
+                if word.confidence < asking.under and _may_be_english(word.text):
+                    questions.append((crop.part(*word_rooms(words)[at]), words, at, asking))
         answers = self._tesseract([part for part, *_ in questions])
         for (_, words, at, asking), answer in zip(questions, answers, strict=True):
             if len(answer) == 1 and answer[0].confidence > asking.min_answer:
                 confidence = max(words[at].confidence, ANSWER_WEIGHT * answer[0].confidence)
                 words[at] = words[at]._replace(text=answer[0].text, confidence=confidence)
-
-
-def _is_doubtful(line: list[Reading]) -> bool:
-    return any(word.confidence < DOUBTFUL and not is_stand_in(word.text) for word in line)
 
 
 def _may_be_english(text: str) -> bool:

@@ -1,7 +1,6 @@
 """Gives each word that was read in a line a quad that covers its ink."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,10 @@ SPACE = 0.6
 MIN_SHARE_IN_WORD = 0.6
 MAX_SHARE_READ = 0.2
 """A box with less of it under words was found but not read."""
+ENDS = np.array([-1, 1])
+"""The way in which each end of a span grows."""
+TRACK_PITCH = 4
+"""In the longest line's lengths, so that nothing of one line reaches the next."""
 
 
 class Placed(NamedTuple):
@@ -33,59 +36,135 @@ class Placed(NamedTuple):
     """The detector's, or 0 for a word that it did not find."""
 
 
-def place(readings: Sequence[Reading], line: TextLine) -> Iterator[Placed]:
-    """Also the detector's boxes in which nothing was read."""
-    angle = float(geometry.angles(line.quad))
-    frame, boxes, reaches, blots = (
-        _bounds(quads, angle) for quads in (line.quad, line.boxes.quads, line.reaches, line.blots)
+def place(results: Sequence[Sequence[Reading]], lines: Sequence[TextLine]) -> list[list[Placed]]:
+    """Line by line. Also the detector's boxes in which nothing was read."""
+    track = _Track(lines)
+    boxes, box_line = track.bounds([line.boxes.quads for line in lines])
+    blots, _ = track.bounds([line.blots for line in lines])
+    scores = np.concatenate([line.boxes.scores for line in lines])
+    readings, cores, line_of = _cores(results, lines, track)
+    frames, count = track.frames[line_of], len(readings)
+    heights = frames[:, 3:] - frames[:, 1:2]
+
+    # Each word has the stretch up to the blanks beside it, or as far as a letter reaches.
+    limits = frames[:, ::2].copy()
+    inner = np.flatnonzero(np.diff(line_of) == 0)
+    limits[inner, 1] = limits[inner + 1, 0] = _cuts(cores[inner, 1], cores[inner + 1, 0], blots)
+    rooms = _within(cores + (LETTER_REACH + MARGIN) * heights * ENDS, limits)
+
+    word, blot = _overlapping(rooms - ENDS, blots)
+    inked = geometry.joint_bounds(blots[blot], word, count)
+    inked[:, ::2] += MARGIN * heights * ENDS
+    word, box = _overlapping(rooms, boxes)
+    shared, widths = np.diff(_within(boxes[box, ::2], rooms[word]))[:, 0], np.diff(boxes[:, ::2])
+    widths = np.maximum(widths[:, 0], 1e-6)
+    is_under = shared > MIN_SHARE_IN_WORD * np.minimum(widths[box], np.diff(rooms)[word, 0]) / 2
+    is_own = np.where(
+        np.isfinite(inked[word, 0]), shared > MIN_SHARE_IN_WORD * widths[box], is_under
     )
-    height = frame[3] - frame[1]
-    if spans := [reading.span for reading in readings if reading.span]:
-        cores = frame[0] + np.array(spans) * (frame[2] - frame[0])
-    else:
-        readings = [readings[at] for at in logical_order([r.text for r in readings])]
-        cores = _estimated_cores([reading.text for reading in readings], reaches, height)
-    cuts = [frame[0], *(_cut(a[1], b[0], blots) for a, b in pairwise(cores.tolist())), frame[2]]
-    read = np.zeros(len(boxes))
-    widths = np.maximum(boxes[:, 2] - boxes[:, 0], 1e-6)
-    for reading, core, (start, end) in zip(readings, cores, pairwise(cuts), strict=False):
-        start = max(start, core[0] - (LETTER_REACH + MARGIN) * height)
-        end = min(end, core[1] + (LETTER_REACH + MARGIN) * height)
-        shares = np.clip(np.minimum(boxes[:, 2], end) - np.maximum(boxes[:, 0], start), 0, None)
-        under = shares > MIN_SHARE_IN_WORD * np.minimum(widths, end - start) / 2
-        read += shares / widths
-        nearest = under if under.any() else np.abs(boxes[:, 0] - core[0]).argmin()[None]
-        ink = blots[(blots[:, 2] > start + 1) & (blots[:, 0] < end - 1)]
-        edges = np.concatenate([
-            (core + HALF_LETTER * height * np.array([-1, 1])),
-            (ink[:, ::2] + MARGIN * height * np.array([-1, 1])).ravel(),
-            boxes[shares > MIN_SHARE_IN_WORD * widths if len(ink) else under, ::2].ravel(),
-        ])  # fmt: skip
-        overhang = MAX_OVERHANG * height
-        levels = np.r_[boxes[nearest, 1::2].ravel(), ink[:, 1::2].ravel()]
-        top, bottom = max(levels.min(), frame[1] - overhang), min(levels.max(), frame[3] + overhang)
-        left = max(edges.min(), start)
-        quad = geometry.box_quads(left, top, max(min(edges.max(), end), left + 1), bottom)
-        score = float(line.boxes.scores[under].max(initial=0))
-        yield Placed(reading, geometry.rotate(quad, angle), score)
-    for at in np.flatnonzero((read < MAX_SHARE_READ) & (line.boxes.scores > 0)):
-        yield Placed(UNREAD, line.boxes.quads[at], float(line.boxes.scores[at]))
+    own, under = (
+        geometry.joint_bounds(boxes[box[at]], word[at], count) for at in (is_own, is_under)
+    )
+    for at in np.flatnonzero(np.isinf(under[:, 0])):
+        under[at] = boxes[np.abs(boxes[:, 0] - cores[at, 0]).argmin()]
+
+    edges = np.empty((count, 4))
+    edges[:, ::2] = _within(
+        _around(cores + HALF_LETTER * heights * ENDS, inked[:, ::2], own[:, ::2]), rooms
+    )
+    edges[:, 2] = np.maximum(edges[:, 2], edges[:, 0] + 1)
+    edges[:, 1::2] = _within(
+        _around(inked[:, 1::2], under[:, 1::2]), frames[:, 1::2] + MAX_OVERHANG * heights * ENDS
+    )
+    best = np.zeros(count)
+    np.maximum.at(best, word[is_under], scores[box[is_under]])
+
+    placed: list[list[Placed]] = [[] for _ in lines]
+    found = map(Placed, readings, track.quads(edges, line_of), best.tolist())
+    for line, one in zip(line_of.tolist(), found, strict=True):
+        placed[line].append(one)
+    quads = np.concatenate([line.boxes.quads for line in lines])
+    is_read = np.bincount(box, shared, len(boxes)) >= MAX_SHARE_READ * widths
+    for at in np.flatnonzero(~is_read & (scores > 0)):
+        placed[box_line[at]].append(Placed(UNREAD, quads[at], float(scores[at])))
+    return placed
 
 
-def _bounds(quads: Quads, angle: float) -> Array:
-    level = geometry.rotate(quads, -angle)
-    return np.concatenate([level.min(axis=-2), level.max(axis=-2)], axis=-1)
+class _Track:
+    """A page's lines, each made level and laid end to end, so that all are worked on at once."""
+
+    def __init__(self, lines: Sequence[TextLine]) -> None:
+        quads = np.array([line.quad for line in lines])
+        self._angles = geometry.angles(quads)
+        frames = geometry.bounds(quads, self._angles)
+        pitch = TRACK_PITCH * (frames[:, 2:] - frames[:, :2]).max()
+        self._shifts = (pitch * np.arange(len(lines)) - frames[:, 0])[:, None] * (1, 0, 1, 0)
+        self.frames = frames + self._shifts
+
+    def bounds(self, parts: Sequence[Quads]) -> tuple[Array, Array]:
+        """Of each line's quads, and the line of each."""
+        line_of = np.repeat(np.arange(len(parts)), [*map(len, parts)])
+        return self.level(np.concatenate(parts), line_of), line_of
+
+    def level(self, quads: Quads, line: Array | int) -> Array:
+        return np.asarray(geometry.bounds(quads, self._angles[line]) + self._shifts[line])
+
+    def quads(self, edges: Array, line_of: Array) -> Quads:
+        return geometry.from_bounds(edges - self._shifts[line_of], self._angles[line_of])
 
 
-def _cut(last_letter: float, next_letter: float, blots: Array) -> float:
-    """The middle of the widest blank between two words."""
-    between = blots[(blots[:, 2] > last_letter) & (blots[:, 0] < next_letter), ::2]
-    widest, cut, inked = 0.0, (last_letter + next_letter) / 2, last_letter
-    for left, right in [*sorted(between.tolist()), (next_letter, next_letter)]:
-        if left - inked > widest:
-            widest, cut = left - inked, (left + inked) / 2
-        inked = max(inked, right)
-    return cut
+def _cores(
+    results: Sequence[Sequence[Reading]], lines: Sequence[TextLine], track: _Track
+) -> tuple[list[Reading], Array, Array]:
+    """All the words from the left, where their first and last letters are, and their lines."""
+    ordered: list[Reading] = []
+    cores: list[Sequence[float]] = []
+    for at, (left, top, right, bottom) in enumerate(track.frames.tolist()):
+        words = results[at]
+        if spans := [word.span for word in words if word.span]:
+            cores += [[left + share * (right - left) for share in span] for span in spans]
+        elif words:
+            words = [words[index] for index in logical_order([word.text for word in words])]
+            reaches = track.level(lines[at].reaches, at)
+            cores += _estimated_cores([word.text for word in words], reaches, bottom - top).tolist()
+        ordered += words
+    return (
+        ordered,
+        np.reshape(cores, (-1, 2)),
+        np.repeat(np.arange(len(lines)), [*map(len, results)]),
+    )
+
+
+def _cuts(last_letters: Array, next_letters: Array, blots: Array) -> Array:
+    """The middle of the widest blank between each two words."""
+    lefts, rights = blots[np.argsort(blots[:, 0]), ::2].T
+    blanks = np.zeros((len(blots) + 1, 4))
+    blanks[:, 0], blanks[:, 2] = np.r_[-np.inf, np.maximum.accumulate(rights)], np.r_[lefts, np.inf]
+    blanks, between = blanks[blanks[:, 2] > blanks[:, 0]], np.c_[last_letters, next_letters]
+    pair, blank = _overlapping(between, blanks)
+    shared = _within(blanks[blank, ::2], between[pair])
+    cuts, by_width = between.mean(axis=1), np.argsort(np.diff(shared)[:, 0])
+    cuts[pair[by_width]] = shared[by_width].mean(axis=1)  # the last one written stays
+    return np.asarray(cuts)
+
+
+def _overlapping(spans: Array, edges: Array) -> tuple[Array, Array]:
+    """Indices of the spans and the bounds that share some of the track."""
+    order = np.argsort(edges[:, 0])
+    firsts = np.searchsorted(np.maximum.accumulate(edges[order, 2]), spans[:, 0], "right")
+    counts = np.maximum(np.searchsorted(edges[order, 0], spans[:, 1]) - firsts, 0)
+    span = np.repeat(np.arange(len(spans)), counts)
+    other = order[np.arange(len(span)) + (firsts + counts - np.cumsum(counts))[span]]
+    meets = edges[other, 2] > spans[span, 0]
+    return span[meets], other[meets]
+
+
+def _within(spans: Array, limits: Array) -> Array:
+    return np.asarray(np.minimum(spans * ENDS, limits * ENDS) * ENDS)
+
+
+def _around(*spans: Array) -> Array:
+    return np.asarray(np.max(np.multiply(spans, ENDS), axis=0) * ENDS)
 
 
 def _estimated_cores(texts: Sequence[str], boxes: Array, height: float) -> Array:

@@ -1,9 +1,11 @@
 """What reads the text in a crop."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from etv_beam.imaging.crops import Crop
+
+Span: TypeAlias = tuple[float, float]
 
 
 class Reading(NamedTuple):
@@ -12,7 +14,7 @@ class Reading(NamedTuple):
     text: str
     confidence: float
     """From 0 to 1."""
-    span: tuple[float, float] | None = None
+    span: Span | None = None
     """Where its first and last letters are, in shares of the crop's quad from its left end."""
 
 

@@ -1,6 +1,6 @@
 """From a page's boxes to its words: what to crop, and which readings to believe."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.imaging.runs import chain
+from etv_beam.imaging.runs import chain, main_angle
 from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, boxed_lines, find_lines
 from etv_beam.recognition.placement import Placed, place
 from etv_beam.recognition.recognizer import UNREAD, Reading, Recognizer, mean_confidence
@@ -52,14 +52,14 @@ def transcribe(
     by_line = on_paper or _is_prose(runs)
     has_ink = on_paper or (by_line and len(boxes.scores) >= PAGE_OF_WORDS)
     if has_ink:
-        lines = find_lines(pixels, boxes, geometry.unflatten(word.quad for word in layer), on_paper)
+        known = geometry.unflatten(word.quad for word in layer)
+        lines = find_lines(pixels, boxes, main_angle(boxes.quads, runs), known, on_paper)
     else:
         # A sign's words differ in colour and perspective, so each is read alone.
         lines = boxed_lines(boxes, runs if by_line else list(np.arange(len(boxes.scores))[:, None]))
     lines, results = read_upright(pixels, lines, by_line, recognizer)
     results = _without_show_through(lines, results) if has_ink else results
-    believe = _on_paper if by_line else _in_scene
-    placed = [word for pair in zip(results, lines, strict=True) for word in believe(*pair)]
+    placed = _on_paper(results, lines) if by_line else [*map(_in_scene, results, lines)]
     scripts = unread_scripts([word.reading for word in placed], len(layer), by_line, recognizer)
     return Transcript([*map(_word, placed)], scripts)
 
@@ -86,20 +86,23 @@ def _is_plain(readings: Sequence[Reading]) -> bool:
     return letters >= PLAIN_LETTERS and mean_confidence(readings) >= PLAIN_CONFIDENCE
 
 
-def _in_scene(readings: Sequence[Reading], line: TextLine) -> Iterator[Placed]:
+def _in_scene(readings: Sequence[Reading], line: TextLine) -> Placed:
     """A lone word, without the marks that its surroundings gave."""
     parts = [r for r in readings if any(map(str.isalnum, r.text)) or is_stand_in(r.text)]
     word = Reading("".join(part.text for part in parts), mean_confidence(parts))
-    yield Placed(
+    return Placed(
         word if word.confidence >= MIN_CONFIDENCE else UNREAD, line.quad, line.boxes.scores[0]
     )
 
 
-def _on_paper(readings: Sequence[Reading], line: TextLine) -> Iterator[Placed]:
-    is_lone = not line.boxes.scores.any()
-    for word in place(readings if mean_confidence(readings) >= MIN_LINE_CONFIDENCE else [], line):
-        if word.score or _is_text(word.reading, is_lone):
-            yield word
+def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Placed]:
+    results = [words if mean_confidence(words) >= MIN_LINE_CONFIDENCE else [] for words in results]
+    return [
+        word
+        for line, words in zip(lines, place(results, lines), strict=True)
+        for word in words
+        if word.score or _is_text(word.reading, is_lone=not line.boxes.scores.any())
+    ]
 
 
 def _is_text(reading: Reading, is_lone: bool) -> bool:

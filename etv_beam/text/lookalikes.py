@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from etv_beam.text.alphabet import ACCENTS, TWINS
 from etv_beam.text.scripts import CYRILLIC, GREEK, LATIN, OWN_SCRIPTS, script_of
@@ -62,11 +63,13 @@ def settle(lines: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def _evidence(text: str) -> Counter[str]:
     """The letters that only one script has."""
-    return Counter(
-        script
-        for c in unicodedata.normalize("NFD", text)
-        if (script := script_of(c)) and not any(c in twins for twins in TWINS.values())
-    )
+    return Counter(filter(None, map(_sole_script, text)))
+
+
+@cache
+def _sole_script(character: str) -> str | None:
+    letter = unicodedata.normalize("NFD", character)[0]
+    return None if any(letter in twins for twins in TWINS.values()) else script_of(letter)
 
 
 def _settle_word(word: str, usual: str, rare: Collection[str], unlikely: Collection[str]) -> str:

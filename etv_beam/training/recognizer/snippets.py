@@ -11,7 +11,7 @@ from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.crops import Crop
 from etv_beam.imaging.ink import grey, is_print
-from etv_beam.imaging.runs import chain, outline
+from etv_beam.imaging.runs import chain, outlines
 from etv_beam.text.alphabet import spell
 from etv_beam.training.synthetic.lines import MAX_CHARACTERS, Snippet
 
@@ -56,6 +56,6 @@ def _labels(image: LabelledImage, pixels: Pixels, on_paper: bool) -> Iterator[La
                 if len(text) > MAX_CHARACTERS or any(word.ignored for word in words):
                     yield from words
                 elif words:
-                    yield Label(outline(quads[part]), text)
+                    yield Label(outlines(quads, [part])[0], text)
     else:
         yield from image.labels
