@@ -1,5 +1,7 @@
 """What business pages hold, read with the shipped weights."""
 
+import io
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
@@ -8,6 +10,8 @@ from etv_beam import DocumentError, Reader, Reading, words_of
 from etv_beam.evaluation.scores import score_figures, score_words
 from etv_beam.imaging import geometry
 from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.crops import Crop, network_input
+from etv_beam.imaging.ink import grey
 from etv_beam.recognition import languages
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.transcription import transcribe
@@ -57,6 +61,14 @@ def test_ink_beside_a_short_box_is_read_and_lies_in_its_words_quad(recognizer):
 def test_spaces_in_numbers_come_from_the_page(recognizer):
     text = "Balance 3 949.75\nPhone 01 44 72 90\nAccount 48213907"
     assert text_of(Reader(recognizer=recognizer), encode(draw(text))) == text
+
+
+@pytest.mark.parametrize("text", ["11", "4.3", "1,037"])
+def test_a_jpegs_ripples_around_a_short_figure_stay_paper(text):
+    pixels = np.asarray(Image.open(io.BytesIO(encode(draw(text, 22), "JPEG", quality=70))))
+    quad = geometry.enclose(np.argwhere(grey(pixels) < 128)[:, ::-1], 0)
+    strip = Crop(pixels, geometry.grow(quad, 2, 2), is_print=True).with_context()
+    assert np.mean(network_input(strip) < 0) < 0.2
 
 
 @pytest.mark.parametrize("degrees", [90, 270])

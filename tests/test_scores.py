@@ -5,7 +5,7 @@ from etv_beam import Word
 from etv_beam.datasets.folders import LabelledImage
 from etv_beam.datasets.labels import Label
 from etv_beam.evaluation.protocols import score_pages
-from etv_beam.evaluation.scores import Tally, score_boxes, score_figures, score_words
+from etv_beam.evaluation.scores import Tally, figures, score_boxes, score_figures, score_words
 from etv_beam.imaging import geometry
 from tests.drawing import page_of
 
@@ -66,3 +66,7 @@ def test_a_figure_is_right_only_with_its_sign_and_separators():
     expected = ["\u22127.50", "$1,200", "2003-04", "A4"]
     assert score_figures(["-7.50 (1,200) 2003\u201304"], expected) == Tally(4, 4, 4)
     assert score_figures(["7.50", "1.200", "200304"], expected) == Tally(0, 3, 4)
+
+
+def test_a_footnotes_mark_is_no_part_of_the_figure_before_it():
+    assert figures("in 2008.¹⁸ and 10²") == ["2008", "18", "10", "2"]

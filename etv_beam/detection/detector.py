@@ -13,7 +13,7 @@ from etv_beam.detection.second_look import look_again
 from etv_beam.detection.view import View
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.imaging.ink import is_print
+from etv_beam.imaging.ink import grey, is_print
 from etv_beam.runtime.paths import is_uri
 
 MIN_SCALE, MAX_SCALE = 0.25, 4
@@ -65,6 +65,8 @@ class Detector:
 
     def __call__(self, pixels: Pixels, on_paper: bool | None = None) -> Boxes:
         on_paper = is_print(pixels) if on_paper is None else on_paper
+        # Print is read in grey, and one channel is three times as fast to resample.
+        pixels = grey(pixels) if on_paper else pixels
         scale = self.scale * scales.first_scale(pixels, on_paper)
         min_score = self.min_score
         with borrow_network(self.weights, self.runtime) as network:

@@ -11,7 +11,7 @@ from etv_beam.detection.view import Tile, View
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels, Quads
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.imaging.ink import detail, is_flat, letter_height
+from etv_beam.imaging.ink import detail, letter_height
 from etv_beam.runtime import deadlines
 
 PAPER_PIXELS = 1_250_000
@@ -40,6 +40,7 @@ MIN_NEW_WORD_ASPECT = 1.5
 WIDESPREAD_SHARE = 0.6
 RULE_LENGTH = 33
 
+CONTRAST, FAINT_CONTRAST = 40, 14
 PROBES = 2
 PROBE_SIDE = 384
 MIN_DETAIL = 100
@@ -51,7 +52,7 @@ def first_scale(pixels: Pixels, on_paper: bool) -> float:
     scale = min(1.0, math.sqrt(budget / (pixels.shape[0] * pixels.shape[1])))
     if on_paper and scale > 1 / WORTH_A_LOOK:
         view = View(pixels, scale)
-        height = letter_height(view.render(Tile(0, 0, view.width, view.height)))
+        height = letter_height(view.render(view.whole))
         # Shrinking until a closer look is due would cost more than it saves.
         scale = min(scale, max(scale * LETTER_HEIGHT / max(height, 1), 1 / WORTH_A_LOOK))
     return scale
@@ -97,15 +98,17 @@ def add_small_words(
     The most detailed tiles are tried first. If they hold no new word, the detail is a picture.
     """
     finest = FINER if _is_small_print(boxes, 1.0) else 1.0
-    suspects = geometry.box_quads(0, 0, *pixels.shape[1::-1])[None]
+    suspects = None
     while scale < finest / WORTH_A_LOOK:
         settled = boxes.take(boxes.sizes * scale >= _trusted_size(boxes, scale, on_paper))
+        explained = geometry.grow(settled.quads, HALO * settled.sizes, HALO * settled.sizes)
+        if suspects is None:
+            suspects = _suspects(View(pixels, scale, angle), explained)
         scale = min(scale * FINER, finest)
         view = View(pixels, scale, angle)
-        explained = geometry.grow(settled.quads, HALO * settled.sizes, HALO * settled.sizes)
         grid = view.tiles(PROBE_SIDE)
         amounts = {
-            tile: _unexplained(view, tile, explained)
+            tile: cv2.countNonZero(_unexplained(view, tile, explained, CONTRAST))
             for tile in compress(grid, geometry.covered_share(view.outlines(grid), suspects) > 0)
         }
         # What has next to no detail now will have too little at the next scale.
@@ -128,6 +131,13 @@ def add_small_words(
     return boxes
 
 
+def _suspects(view: View, explained: Quads) -> Quads:
+    """Where finer detail may show. From afar small print is faint, but so is a scanner's noise."""
+    mask = _unexplained(view, view.whole, explained, FAINT_CONTRAST)
+    grid = view.tiles(PROBE_SIDE // int(FINER))
+    return view.outlines([t for t in grid if mask[t.top : t.bottom, t.left : t.right].any()])
+
+
 def _trusted_size(boxes: Boxes, scale: float, on_paper: bool) -> float:
     if len(boxes.scores) < FEW_WORDS and on_paper:
         # From afar, a paragraph on a near-empty sheet passes for one word.
@@ -139,15 +149,13 @@ def _is_small_print(boxes: Boxes, scale: float) -> bool:
     return len(boxes.scores) > 0 and bool(np.median(boxes.sizes) * scale < SMALL_PRINT)
 
 
-def _unexplained(view: View, tile: Tile, explained: Quads) -> int:
+def _unexplained(view: View, tile: Tile, explained: Quads, min_contrast: int) -> Pixels:
+    """A mask of the edges in a tile that belong to no word or rule."""
     deadlines.check()
-    pixels = view.render(tile)
-    if is_flat(pixels):
-        return 0
-    mask, quads = detail(pixels, RULE_LENGTH), view.place(explained, tile)
+    mask, quads = detail(view.render(tile), RULE_LENGTH, min_contrast), view.place(explained, tile)
     for quad in quads[geometry.near_frame(quads, mask.shape[::-1])].round().astype(np.int32):
         cv2.fillConvexPoly(mask, quad, 0)
-    return cv2.countNonZero(mask)
+    return mask
 
 
 def _not_under(boxes: Boxes, others: Boxes) -> Boxes:

@@ -43,6 +43,7 @@ class View:
         extent = np.ptp(outline, axis=0).round(3)
         is_small = extent.min() < SMALL_SIDE
         self.width, self.height = (_round_up(side + 2 * MARGIN * is_small) for side in extent)
+        self.whole = Tile(0, 0, self.width, self.height)
         offset = MARGIN * is_small - outline.min(axis=0)
         self.matrix = geometry.affine(-angle, scale, target=offset)
         # A repeated edge would stretch the strokes that touch it.
@@ -52,7 +53,7 @@ class View:
         """A grid of about `side` pixels, or else of as few tiles as memory allows."""
         if side is None:
             if self.width * self.height <= TILE_PIXELS:
-                return [Tile(0, 0, self.width, self.height)]
+                return [self.whole]
             side = math.isqrt(TILE_PIXELS) - 2 * CONTEXT
         across, down = (_round_up(n / math.ceil(n / side)) for n in (self.width, self.height))
         return [

@@ -10,11 +10,13 @@ import numpy as np
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
+from etv_beam.text.alphabet import SUPERSCRIPTS
 from etv_beam.text.direction import split_words
 
 MIN_IOU = 0.5
 MAX_SHARE_IN_IGNORED = 0.5
 FIGURE = re.compile(r"(?<![\w.,])[-+]?\.?\d++(?:[.,:/']\d++)*+(?![A-Za-z])")
+RAISED = re.compile(f"[{SUPERSCRIPTS}]+")
 PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
 
 
@@ -99,7 +101,8 @@ def score_figures(found: Iterable[str], expected: Iterable[str]) -> Tally:
 
 
 def figures(text: str) -> list[str]:
-    return FIGURE.findall(_plain(text))
+    """A raised number is one of its own: 10² is not 102."""
+    return FIGURE.findall(_plain(RAISED.sub(r" \g<0> ", text)))
 
 
 def fold(text: str) -> str:

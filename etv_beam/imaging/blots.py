@@ -7,7 +7,6 @@ import numpy as np
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
-from etv_beam.imaging.ink import grey
 
 WORKING_HEIGHT = 20
 """Pixels that a usual word is high, at most, while its blots are found."""
@@ -57,16 +56,16 @@ class Ink(NamedTuple):
         return np.asarray(painted[rows, columns])
 
 
-def find_ink(pixels: Pixels, words: Quads, angle: float) -> Ink:
+def find_ink(greys: Pixels, words: Quads, angle: float) -> Ink:
     """Dark on light. The words that are known give the size and the darkness to look for."""
     height = max(float(np.median(geometry.heights(words))), 1.0)
     scale = min(WORKING_HEIGHT / height, 1.0)
     angle -= tilt if abs(tilt := geometry.tilt(angle)) < MAX_TILT else 0
-    corners = geometry.box_quads(0, 0, *pixels.shape[1::-1])
+    corners = geometry.box_quads(0, 0, *greys.shape[::-1])
     corners = geometry.transform(corners, geometry.affine(-angle, scale))
     matrix = geometry.affine(-angle, scale, target=-corners.min(axis=0))
     width, depth = np.maximum(np.ptp(corners, axis=0).round(), 1).astype(int).tolist()
-    greys, height = geometry.warp(grey(pixels), matrix, (width, depth)), height * scale
+    greys, height = geometry.warp(greys, matrix, (width, depth)), height * scale
 
     paper = _filtered(greys, cv2.MORPH_CLOSE, STROKE * height, STROKE * height)
     darkness = cv2.subtract(paper, greys)

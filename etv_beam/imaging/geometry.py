@@ -136,7 +136,7 @@ def mean_angle(directions: Array, weights: Array) -> float:
 
 def flatten(quad: Quads) -> list[float]:
     """The eight numbers of a record's quad."""
-    return [round(number, 1) + 0.0 for number in quad.ravel().tolist()]
+    return [round(10 * number) / 10 for number in quad.ravel().tolist()]
 
 
 def unflatten(quads: Iterable[Sequence[float]]) -> Quads:
@@ -169,8 +169,9 @@ def warp(pixels: Pixels, matrix: Array, size: tuple[int, int], fill: float | Non
     Beyond the source lies `fill`, or else its repeated edge. The cost follows the area
     that is read, not the size of the source.
     """
-    footprint = transform(np.array([0, 0, *size])[_CORNERS], np.linalg.inv(matrix))
-    columns, rows = map(_span, footprint.T.tolist(), pixels.shape[1::-1])
+    back = cv2.invertAffineTransform(matrix[:2])
+    footprint = back @ np.array([[0, size[0]] * 2, [0, 0, size[1], size[1]], [1] * 4])
+    columns, rows = map(_span, footprint.tolist(), pixels.shape[1::-1])
     region, start = pixels[rows, columns], (columns.start, rows.start)
     # Halving is OpenCV's fastest way to average; interpolation covers the rest.
     factor, scale = 1, math.sqrt(abs(cv2.determinant(matrix)))

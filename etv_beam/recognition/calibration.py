@@ -1,6 +1,11 @@
 """From the network's confidence in a word to the share of such words that are right."""
 
+from collections.abc import Sequence
+
 import numpy as np
+
+from etv_beam.recognition.recognizer import Reading
+from etv_beam.text.alphabet import is_stand_in
 
 RAW = (0.0, 0.02, 0.1, 0.25, 0.45, 0.65, 0.8, 0.9, 0.96, 0.99, 1.0)
 # As `python -m benchmarks.calibration --fit` prints them, for the shipped weights.
@@ -8,5 +13,10 @@ ON_PAPER = (0.0, 0.337, 0.542, 0.741, 0.887, 0.957, 0.974, 0.981, 0.991, 0.995, 
 IN_SCENES = (0.0, 0.27, 0.27, 0.62, 0.638, 0.821, 0.821, 0.938, 0.938, 0.97, 0.97)
 
 
-def calibrated(confidence: float, on_paper: bool) -> float:
-    return float(np.interp(confidence, RAW, ON_PAPER if on_paper else IN_SCENES))
+def calibrated(words: Sequence[Reading], on_paper: bool) -> list[Reading]:
+    """The tables were fitted on words, and say nothing of stand-ins."""
+    shares = np.interp([w.confidence for w in words], RAW, ON_PAPER if on_paper else IN_SCENES)
+    return [
+        word if is_stand_in(word.text) else Reading(word.text, share, word.span)
+        for word, share in zip(words, shares.tolist(), strict=True)
+    ]

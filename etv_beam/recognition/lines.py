@@ -61,26 +61,26 @@ def boxed_lines(boxes: Boxes, runs: Sequence[Array]) -> list[TextLine]:
 
 
 def find_lines(
-    pixels: Pixels, boxes: Boxes, angle: float, known: Quads, on_paper: bool
+    greys: Pixels, boxes: Boxes, angle: float, known: Quads, on_paper: bool
 ) -> list[TextLine]:
     """`known` are words that need no reading. Only on even paper is a lone blot worth a try."""
-    ink = find_ink(pixels, boxes.quads, angle)
+    ink = find_ink(greys, boxes.quads, angle)
     level, sideways = sort_boxes(ink, boxes)
     lines = []
     if len(sideways.scores):
-        turned = find_ink(pixels, sideways.quads, angle - math.pi / 2)
+        turned = find_ink(greys, sideways.quads, angle - math.pi / 2)
         lines = _lines(turned, sideways, np.concatenate([known, level.quads]), with_lone=False)
         known = np.concatenate([known, [line.quad for line in lines]])
     return lines + _lines(ink, level, known, with_lone=on_paper) if len(level.scores) else lines
 
 
 def _lines(ink: Ink, boxes: Boxes, known: Quads, with_lone: bool) -> list[TextLine]:
-    marks, loose = loose_marks(ink, np.concatenate([boxes.quads, known]))
+    marks, is_loose = loose_marks(ink, np.concatenate([boxes.quads, known]))
     is_level = np.cos(2 * (geometry.angles(boxes.quads) - ink.angle)) > math.cos(2 * MAX_SLANT)
     reaches = boxes.quads.copy()
     reaches[is_level], is_taken = stretched(ink, boxes.quads[is_level], marks)
     if with_lone:
-        lone = ink.quads(lone_marks(ink, marks[~is_taken], loose, ink.bounds(boxes.quads)))
+        lone = ink.quads(lone_marks(ink, marks[~is_taken], is_loose, ink.bounds(boxes.quads)))
         lone = lone[geometry.covered_share(lone, np.concatenate([reaches, known])) < MAX_OVERLAP]
         boxes = boxes.join(Boxes(lone, np.zeros(len(lone)), np.zeros((len(lone), 2))))
         reaches = np.concatenate([reaches, lone])

@@ -64,13 +64,13 @@ class Network:
         both = np.stack([places, places[::-1]], axis=-1)
         steps, lanes, _ = both.shape
         is_idle = np.tile(both == 0, 2)
-        has_idle = np.asarray(is_idle.any(axis=(1, 2)))
         state = np.zeros((lanes, self._state_size), np.float32)
         shown = np.empty((steps, lanes, 2, self._state_size // 4), np.float32)
-        for at in range(steps):
-            state = self._step(features=features[both[at]].reshape(lanes, -1), state=state)["state"]
+        for at, has_idle in enumerate(is_idle.any(axis=(1, 2)).tolist()):
+            seen = features.take(both[at], axis=0).reshape(lanes, -1)
+            state = self._step(features=seen, state=state)["state"]
             quarters = state.reshape(lanes, 4, -1)
-            if has_idle[at]:
+            if has_idle:
                 quarters[is_idle[at]] = 0
             shown[at] = quarters[:, :2]
         outputs = np.zeros((len(features), *shown.shape[2:]), np.float32)

@@ -1,10 +1,11 @@
 """Ink that the detector's boxes leave out: signs, stops, last digits and lone ones."""
 
+import cv2
 import numpy as np
 
 from etv_beam.imaging import geometry
-from etv_beam.imaging.arrays import Array, Pixels, Quads
-from etv_beam.imaging.blots import Ink, components, window
+from etv_beam.imaging.arrays import Array, Quads
+from etv_beam.imaging.blots import Ink, window
 from etv_beam.imaging.geometry import OUTWARD
 
 # In word heights.
@@ -23,16 +24,18 @@ MAX_CLUTTER = 0.25
 """Other ink around a lone mark, as a share of its own."""
 
 
-def loose_marks(ink: Ink, words: Quads) -> tuple[Array, Pixels]:
-    """The bounds of the ink that is in no word, joined along its lines, and a mask of it."""
+def loose_marks(ink: Ink, words: Quads) -> tuple[Array, Array]:
+    """The bounds of the ink that is in no word, joined along its lines, and which blots it is."""
     is_loose = ink.homes(words) == 0
-    loose = np.r_[False, is_loose].view(np.uint8)[ink.labels]
     sizes = ink.blots[:, 2:] - ink.blots[:, :2]
     is_small = is_loose & (sizes[:, 1] < MAX_BLOT * ink.height) & (sizes.max(axis=1) > 1)
-    reach, joined = round(MARK_GAP * ink.height / 2), np.zeros_like(loose)
+    reach, joined = round(MARK_GAP * ink.height / 2), np.zeros(ink.labels.shape, np.uint8)
     for left, top, right, bottom in ink.blots[is_small].astype(int).tolist():
         joined[top:bottom, max(left - reach, 0) : right + reach] = 1
-    return components(joined)[1] + (reach, 0, -reach, 0), loose
+    # On so bare a mask, contours are found far sooner than components.
+    contours, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    corners, extents = np.reshape([*map(cv2.boundingRect, contours)], (-1, 2, 2)).swapaxes(0, 1)
+    return np.c_[corners, corners + extents] + (reach, 0.0, -reach, 0), is_loose
 
 
 def stretched(ink: Ink, quads: Quads, marks: Array) -> tuple[Quads, Array]:
@@ -60,7 +63,7 @@ def stretched(ink: Ink, quads: Quads, marks: Array) -> tuple[Quads, Array]:
     return stretched, np.isin(np.arange(len(marks)), taken)
 
 
-def lone_marks(ink: Ink, marks: Array, loose: Pixels, words: Array) -> Array:
+def lone_marks(ink: Ink, marks: Array, is_loose: Array, words: Array) -> Array:
     """A word's bounds for each mark that is shaped like one, on clean paper.
 
     Or like a dash, where it is solid and level with other words, as in a table's row.
@@ -68,17 +71,18 @@ def lone_marks(ink: Ink, marks: Array, loose: Pixels, words: Array) -> Array:
     widths, heights = ((marks[:, 2:] - marks[:, :2]) / ink.height).T
     is_dash = (widths > DOT) & (widths < MAX_BLOT) & (heights < np.minimum(widths / 2, DOT))
     is_word = (heights > LONE_HEIGHTS[0]) & (heights < LONE_HEIGHTS[1])
-    found = []
+    found, by_label = [], np.r_[False, is_loose]
     for mark, dash in zip(marks[is_dash | is_word], is_dash[is_dash | is_word], strict=True):
         own, around = window(mark), window(mark + CLEARANCE * ink.height * OUTWARD)
+        loose, near = by_label[ink.labels[own]], by_label[ink.labels[around]]
         middle = (mark[1] + mark[3]) / 2
         is_in_row = ((words[:, 1] < middle) & (middle < words[:, 3])).any()
         if (
             # A solid upright bar is a chart's tick or a piece of a rule.
-            (is_in_row and loose[own].any(axis=0).all() if dash else not loose[own].all())
+            (is_in_row and loose.any(axis=0).all() if dash else not loose.all())
             and ink.darkness[own].max(initial=0) > MIN_LONE_DARKNESS * ink.contrast
             and np.ptp(ink.paper[around]) < MAX_UNEVENNESS * ink.contrast
-            and loose[around].sum() < (1 + MAX_CLUTTER) * loose[own].sum()
+            and near.sum() < (1 + MAX_CLUTTER) * loose.sum()
         ):
             margin = MARGIN * ink.height
             rise = (ink.height * (1 - MARGIN) - mark[3] + mark[1]) / 2 if dash else margin

@@ -23,6 +23,8 @@ def read_other_scripts(
     crops: Sequence[Crop], ours: list[list[Reading]], tesseract: BackEnd
 ) -> list[list[Reading]]:
     """A line keeps its stand-ins where no model is installed, or where that cannot read it."""
+    if not named_scripts(chain(*ours), 0):
+        return ours
     evidence = [named_scripts(line, 0) for line in ours]
     page = sum(evidence, Counter[str]())
     sure = without_borrowed(named_scripts(chain(*ours)), page)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from etv_beam.imaging.crops import Crop, with_fixed_levels
-from etv_beam.imaging.ink import grey
 from etv_beam.recognition import languages
 from etv_beam.recognition.calibration import calibrated
 from etv_beam.recognition.looks import OTHER_LOOKS, is_doubtful, read_lines, word_rooms
@@ -16,7 +15,7 @@ from etv_beam.recognition.recognizer import Reading
 from etv_beam.recognition.tesseract import RAW_LINE, BackEnd, Model
 from etv_beam.recognition.voting import vote
 from etv_beam.runtime.pools import shared_pool
-from etv_beam.text.alphabet import TURNED, is_stand_in
+from etv_beam.text.alphabet import TURNED
 from etv_beam.text.lookalikes import ALIEN, settle
 from etv_beam.weights import RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE
 
@@ -44,16 +43,13 @@ class OwnModel:
     lang: str = languages.AUTO
     litert: Path | None = RECOGNIZER_INT8_FILE
     traineddata: Path = TRAINEDDATA_FILE
+    reads_grey = True
 
     @property
     def is_slow_to_call(self) -> bool:
         return self.litert is None and self.tesseract.is_slow_to_call
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:
-        # Strips are cut three times as fast from one channel.
-        pages = {id(crop.page): crop.page for crop in crops if crop.is_print}
-        greys = {key: grey(page) for key, page in pages.items()}
-        crops = [crop._replace(page=greys.get(id(crop.page), crop.page)) for crop in crops]
         read = self._read_in_litert if self.litert else self._read_in_tesseract
         starts = range(0, len(crops), LINES_AT_ONCE)
         results = [line for at in starts for line in read(crops[at : at + LINES_AT_ONCE])]
@@ -70,10 +66,7 @@ class OwnModel:
         with shared_pool(Network, str(self.litert)).borrow() as network:
             results = read_lines(network, crops)
         self._ask_the_dictionary(crops, results)
-        return [
-            [_calibrated(word, crop) for word in line]
-            for crop, line in zip(crops, results, strict=True)
-        ]
+        return [calibrated(line, crop.is_print) for crop, line in zip(crops, results, strict=True)]
 
     def _read_in_tesseract(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         """Other looks cost Tesseract too much on paper."""
@@ -110,13 +103,6 @@ def _may_be_english(text: str) -> bool:
     return text.isascii() and letters >= MIN_WORD_LETTERS and letters > len(text) / 2
 
 
-def _calibrated(word: Reading, crop: Crop) -> Reading:
-    """The tables were fitted on words, and say nothing of stand-ins."""
-    if is_stand_in(word.text):
-        return word
-    return word._replace(confidence=calibrated(word.confidence, crop.is_print))
-
-
 def _spelt(word: Reading, text: str) -> Reading:
     is_garbled = TURNED in text or ALIEN in text
-    return word._replace(text=text, confidence=0.0 if is_garbled else word.confidence)
+    return Reading(text, 0.0 if is_garbled else word.confidence, word.span)

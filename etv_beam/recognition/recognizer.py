@@ -27,6 +27,7 @@ class Recognizer(Protocol):
 
     One whose every call starts a process or a request can set `is_slow_to_call = True`, and is
     then given a page's crops together with the samples that check for an upside-down page.
+    One that has no use for colour can set `reads_grey = True`, and its crops are cut faster.
     """
 
     def read(self, crops: Sequence[Crop]) -> list[list[Reading]]:

@@ -8,6 +8,7 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging.ink import grey
 from etv_beam.imaging.runs import chain, main_angle
 from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, boxed_lines, find_lines
 from etv_beam.recognition.placement import Placed, place
@@ -52,8 +53,10 @@ def transcribe(
     by_line = on_paper or _is_prose(runs)
     has_ink = on_paper or (by_line and len(boxes.scores) >= PAGE_OF_WORDS)
     if has_ink:
+        greys = grey(pixels)
+        pixels = greys if getattr(recognizer, "reads_grey", False) else pixels
         known = geometry.unflatten(word.quad for word in layer)
-        lines = find_lines(pixels, boxes, main_angle(boxes.quads, runs), known, on_paper)
+        lines = find_lines(greys, boxes, main_angle(boxes.quads, runs), known, on_paper)
     else:
         # A sign's words differ in colour and perspective, so each is read alone.
         lines = boxed_lines(boxes, runs if by_line else list(np.arange(len(boxes.scores))[:, None]))

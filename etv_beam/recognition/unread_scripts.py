@@ -21,10 +21,10 @@ def unread_scripts(
 ) -> list[str]:
     """Their names, if the page is readable without them. It has `others` words from elsewhere."""
     counts = without_borrowed(named_scripts(readings))
-    read = others + sum(bool(r.text) and not count_stand_ins(r.text) for r in readings)
     # An explicit language rules: what is in another stays unread.
     is_auto = getattr(recognizer, "lang", None) == languages.AUTO
     for script, count in counts.most_common(1):
+        read = others + sum(bool(r.text) and not count_stand_ins(r.text) for r in readings)
         is_many = count > min(read, max(FEW_WORDS, FEW_SHARE * read))
         if is_auto and is_many and (on_paper or count >= MIN_WORDS_IN_SCENE):
             models = STOCK_MODELS[script]

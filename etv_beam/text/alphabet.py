@@ -68,7 +68,7 @@ def is_stand_in(text: str) -> bool:
 
 def count_stand_ins(text: str) -> Counter[str]:
     """By script."""
-    return Counter(_SCRIPT_NAMED[c] for c in text if c in _SCRIPT_NAMED)
+    return Counter(_SCRIPT_NAMED[c] for c in filter(_SCRIPT_NAMED.__contains__, text))
 
 
 @cache
