@@ -66,7 +66,7 @@ class Network:
         is_idle = np.tile(both == 0, 2)
         state = np.zeros((lanes, self._state_size), np.float32)
         shown = np.empty((steps, lanes, 2, self._state_size // 4), np.float32)
-        for at, has_idle in enumerate(is_idle.any(axis=(1, 2)).tolist()):
+        for at, has_idle in enumerate(np.asarray(is_idle.any(axis=(1, 2))).tolist()):
             seen = features.take(both[at], axis=0).reshape(lanes, -1)
             state = self._step(features=seen, state=state)["state"]
             quarters = state.reshape(lanes, 4, -1)
