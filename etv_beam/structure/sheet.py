@@ -206,7 +206,7 @@ class Sheet:
         return [row[0] if len(row) == 1 else self._from_left(np.concatenate(row)) for row in rows]
 
     def _from_left(self, line: Group) -> Group:
-        return line.take((self.left[line] + self.right[line]).argsort())
+        return np.asarray(line[(self.left[line] + self.right[line]).argsort()])
 
     def _fit(self, piece: Group, row: list[Group]) -> float:
         """The share of height that a piece has in common with the nearest word of a row."""
