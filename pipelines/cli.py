@@ -10,6 +10,7 @@ from types import ModuleType
 
 from etv_beam import __version__
 from etv_beam.pipelines import exits
+from etv_beam.runtime.child import OBJECTS_BETWEEN_COLLECTIONS
 
 COMMANDS = {
     "extract": "read photos, scans and PDFs into located text",
@@ -47,8 +48,13 @@ def _run(argv: Sequence[str], load: Callable[[str], ModuleType]) -> int:
 def _import_for_good(name: str) -> ModuleType:
     """Beam's modules last as long as the process, and searching them for garbage costs a second."""
     gc.disable()
+    # Beam takes a fifth longer if it finds pandas, for type hints that no command uses.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     try:
         return import_module(name)
     finally:
+        if sys.modules["pandas"] is None:
+            del sys.modules["pandas"]
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()

@@ -51,6 +51,16 @@ def test_every_exif_orientation(orientation, format):
     assert_looks_like(shown(stored_with(orientation, format, draw(NOTE))), draw(NOTE))
 
 
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_a_page_is_grey_unless_any_of_it_has_colour(mode):
+    image = draw(NOTE).convert(mode)
+    with open_document(encode(image)) as document:
+        assert np.array_equal(document.render(1)[0], draw(NOTE))
+    image.putpixel((5, image.height - 1), (255, 255, 254, 255)[: len(mode)])
+    with open_document(encode(image)) as document:
+        assert np.array_equal(document.render(1)[0], image.convert("RGB"))
+
+
 @pytest.mark.parametrize("mode", ["L", "LA", "P", "RGB", "RGBA", "CMYK", "YCbCr", "LAB"])
 def test_every_pixel_mode(mode):
     image = draw(NOTE).convert("RGB").convert(mode, palette=Image.Palette.ADAPTIVE)

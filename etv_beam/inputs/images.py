@@ -5,12 +5,12 @@ from functools import cache, cached_property
 
 import cv2
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import TiffImageFile
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.inputs import jpeg, jpeg2000, limits, tiff_pages
-from etv_beam.inputs.pixel_modes import eight_bit
+from etv_beam.inputs.pixel_modes import eight_bit, without_idle_colour
 from etv_beam.inputs.sources import Content, as_file, read_bytes
 from etv_beam.runtime.errors import LimitError
 
@@ -20,10 +20,13 @@ MIN_DPI = 50
 """Smaller values are placeholders."""
 MAX_UNEVENNESS = 1.03
 """Between the DPI across and down. A fax has twice as many dots one way."""
+FIRST_SIDEWAYS = 5
+FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
+"""OpenCV's code for each of EXIF's orientations."""
 
 
 @cache
-def _prepare_pillow() -> None:
+def prepare_pillow() -> None:
     """Its settings are global, so only a process that opens documents gets them."""
     pillow_heif.register_heif_opener()
     if Image.MAX_IMAGE_PIXELS:  # by default, it would refuse a 200-megapixel photo
@@ -32,7 +35,7 @@ def _prepare_pillow() -> None:
 
 class ImageDocument:
     def __init__(self, content: Content) -> None:
-        _prepare_pillow()
+        prepare_pillow()
         self._content = content
         try:
             self.image = Image.open(as_file(content), formats=FORMATS)
@@ -56,13 +59,9 @@ class ImageDocument:
         dpi = max(across, down)
         stretch = (dpi / across, dpi / down) if has_dpi else (1.0, 1.0)
         limits.admit_pixels(math.prod([*self.image.size, *stretch]))
-        if self.orientation > 4:
+        if self.orientation >= FIRST_SIDEWAYS:
             stretch = stretch[::-1]
-        if self.is_jpeg:
-            jpeg.check(read_bytes(self._content))
-        elif self.image.format == "JPEG2000":
-            jpeg2000.check(read_bytes(self._content))
-        pixels = self._upright_pixels()
+        pixels = self._checked_pixels()
         if max(stretch) > MAX_UNEVENNESS:
             pixels = cv2.resize(
                 pixels, None, fx=stretch[0], fy=stretch[1], interpolation=cv2.INTER_CUBIC
@@ -103,6 +102,23 @@ class ImageDocument:
         else:
             self.image.seek(frame)
 
+    def _checked_pixels(self) -> Pixels:
+        if self.is_jpeg and self.image.mode in ("L", "RGB"):
+            pixels = jpeg.decode(read_bytes(self._content), is_grey=self.image.mode == "L")
+            if pixels is not None:
+                return _upright(without_idle_colour(pixels), self.orientation)
+        elif self.is_jpeg:
+            jpeg.check(read_bytes(self._content))
+        elif self.image.format == "JPEG2000":
+            jpeg2000.check(read_bytes(self._content))
+        return self._upright_pixels()
+
     def _upright_pixels(self) -> Pixels:
-        ImageOps.exif_transpose(self.image, in_place=True)
-        return eight_bit(self.image)
+        pixels = eight_bit(self.image)  # first, as Pillow turns some formats while it loads them
+        return _upright(pixels, self.orientation)
+
+
+def _upright(pixels: Pixels, orientation: int) -> Pixels:
+    if orientation >= FIRST_SIDEWAYS:
+        pixels = cv2.transpose(pixels)
+    return cv2.flip(pixels, FLIPS[orientation], pixels) if orientation in FLIPS else pixels

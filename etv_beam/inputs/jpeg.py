@@ -4,6 +4,8 @@ import re
 
 import simplejpeg
 
+from etv_beam.imaging.arrays import Pixels
+
 START, END = b"\xff\xd8", b"\xff\xd9"
 START_OF_SCAN = 0xDA
 MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
@@ -31,6 +33,17 @@ def without_metadata(data: bytes) -> bytes:
     return b"".join([*parts, END])
 
 
+def decode(data: bytes, is_grey: bool) -> Pixels | None:
+    """Checked as `check` would, in the same pass. None if it needs a more lenient decoder."""
+    data = without_metadata(data)
+    try:
+        pixels: Pixels = simplejpeg.decode_jpeg(data, "GRAY" if is_grey else "RGB")
+    except ValueError as error:
+        _judge(str(error), data)
+        return None
+    return pixels[..., 0] if is_grey else pixels
+
+
 def check(data: bytes) -> bool:
     """Raise if libjpeg reports corrupt data: Pillow and PDFium would fill the gap and go on.
 
@@ -40,12 +53,16 @@ def check(data: bytes) -> bool:
     try:
         simplejpeg.decode_jpeg(data, "GRAY", min_height=1, min_width=1)  # at its smallest scale
     except ValueError as error:
-        report = str(error)
-        if extra := EXTRA_BYTES.search(report):
-            padding = bytes(int(extra[1])) + bytes.fromhex(f"ff{extra[2]}")
-            if data.endswith(padding):  # some cameras fill their last block with zeros
-                return True
-        if NOT_DAMAGE.search(report):
-            return False
-        raise OSError(f"a JPEG image is corrupt or truncated ({report})") from None
+        return _judge(str(error), data)
     return True
+
+
+def _judge(report: str, data: bytes) -> bool:
+    """Raise if libjpeg's report is of damage. Otherwise, whether it got to the image's end."""
+    if extra := EXTRA_BYTES.search(report):
+        padding = bytes(int(extra[1])) + bytes.fromhex(f"ff{extra[2]}")
+        if data.endswith(padding):  # some cameras fill their last block with zeros
+            return True
+    if NOT_DAMAGE.search(report):
+        return False
+    raise OSError(f"a JPEG image is corrupt or truncated ({report})") from None

@@ -10,26 +10,52 @@ from PIL import Image
 from etv_beam.imaging.arrays import Array, Pixels
 
 BAND_ROWS = 64
+OPAQUE = 255
 MIN_ALPHA_STEP = 32
 MAX_SHADE_ON_WHITE = 160
 
 
 def eight_bit(image: Image.Image) -> Pixels:
+    """Grey, unless it has colour."""
     convert: Callable[[Image.Image], Image.Image | Array]
-    channels: tuple[int, ...]
+    image.load()  # which may turn it
     if image.mode.startswith(("I", "F")):
         # Twelve bits in sixteen are common, so the values set the range, not the type.
         ends = np.array([(v.min(), v.max()) for v in (_values(band) for _, band in _bands(image))])
-        convert, channels = partial(_rescale, low=min(ends.min(), 0), high=ends.max()), ()
-    elif image.has_transparency_data:
-        convert, channels = partial(_lay_on, ground=_ground(image)), (3,)
+        convert = partial(_rescale, low=min(ends.min(), 0), high=ends.max())
+    elif image.has_transparency_data and not _is_opaque(image):
+        convert = partial(_lay_on, ground=_ground(image))
     else:
-        mode, channels = ("L", ()) if image.mode in ("1", "L") else ("RGB", (3,))
-        convert = partial(Image.Image.convert, mode=mode)
-    pixels = np.empty((image.height, image.width, *channels), np.uint8)
+        convert = partial(Image.Image.convert, mode="L" if image.mode in ("1", "L") else "RGB")
+    pixels = np.empty((image.height, image.width), np.uint8)
     for top, band in _bands(image):
-        pixels[top : top + BAND_ROWS] = convert(band)
+        own = np.asarray(convert(band))
+        if own.ndim > pixels.ndim and (own := without_idle_colour(own)).ndim > pixels.ndim:
+            greys, pixels = pixels[:top], np.empty((*pixels.shape, 3), np.uint8)
+            pixels[:top] = greys[..., None]
+            del greys
+        pixels[top : top + BAND_ROWS] = own
     return pixels
+
+
+def without_idle_colour(pixels: Pixels) -> Pixels:
+    """RGB that is all grey becomes grey, which is a third as much to move and to resample."""
+    if pixels.ndim == 2:
+        return pixels
+    greys = np.empty(pixels.shape[:2], np.uint8)
+    for top in range(0, len(pixels), BAND_ROWS):
+        red, green, blue = cv2.split(pixels[top : top + BAND_ROWS])
+        if not (np.array_equal(red, green) and np.array_equal(red, blue)):
+            return pixels
+        greys[top : top + BAND_ROWS] = red
+    return greys
+
+
+def _is_opaque(image: Image.Image) -> bool:
+    """As most screenshots are, though they have an alpha channel."""
+    return image.mode in ("RGBA", "LA") and all(
+        np.asarray(band.getchannel("A")).min() == OPAQUE for _, band in _bands(image)
+    )
 
 
 def _bands(image: Image.Image, overlap: int = 0) -> Iterator[tuple[int, Image.Image]]:

@@ -52,6 +52,16 @@ def in_child(work: Callable[[], T]) -> T:
         return result
 
 
+def start_child(prepare: Callable[[], None]) -> None:
+    """Have a child ready for later work, without waiting. That work will report any error."""
+
+    def start() -> None:
+        with suppress(Exception):
+            in_child(prepare)
+
+    threading.Thread(target=start, daemon=True).start()
+
+
 class ChildError(Exception):
     """Carries a child's traceback, as the cause of the error that it raised."""
 

@@ -16,6 +16,7 @@ from apache_beam.runners.runner import PipelineResult, PipelineState
 
 from etv_beam.engine.settings import DESCRIPTIONS, Options, Settings
 from etv_beam.formats.registry import FORMATS
+from etv_beam.inputs.images import prepare_pillow
 from etv_beam.inputs.sources import place_of
 from etv_beam.pipelines.commands.arguments import add_reading_arguments, positive, reading_options
 from etv_beam.pipelines.jobs import beam_options, bigquery, migration
@@ -26,6 +27,7 @@ from etv_beam.pipelines.jobs.progress import showing_progress
 from etv_beam.records.codec import failure_from_json
 from etv_beam.records.page import Failure
 from etv_beam.runtime.errors import describe
+from etv_beam.runtime.isolation import start_child
 from etv_beam.runtime.pools import CORES, MAX_ENGINES
 from etv_beam.transforms import files, metrics
 
@@ -35,6 +37,8 @@ STAGES = ("read", "detect", "suppress", "recognize", "write")
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     job, options = prepare(parser, argv)
+    if options.view_as(DirectOptions).direct_num_workers > 1:
+        start_child(prepare_pillow)  # on a core that would idle while Beam builds the job
     with showing_progress() if beam_options.is_local(options) else nullcontext() as ticks:
         pipeline = beam.Pipeline(options=options)
         replace(job, ticks=ticks).build(pipeline)

@@ -19,6 +19,7 @@ from etv_beam.runtime.errors import DocumentError, Origin, as_document_error
 from etv_beam.transforms import metrics
 from etv_beam.transforms.failures import FAILURES, FallibleFn, FallibleTransform, Steps
 from etv_beam.transforms.stages.base import EngineFn
+from etv_beam.transforms.stages.sharing import shared_out
 from etv_beam.transforms.storage import BeamStorage
 
 SKIP = "skip"
@@ -145,7 +146,7 @@ class ReadPages(FallibleTransform):
         options = self.settings.options()
         split = SplitPagesFn(report_skipped=self._report_skipped, **options)
         batches = steps.apply(sources, split, *side_inputs) | "SpreadPages" >> beam.Reshuffle()
-        return steps.apply(batches, LoadPagesFn(**options))
+        return steps.apply(shared_out(batches), LoadPagesFn(**options))
 
 
 def _page_number(page: Page) -> tuple[str, tuple[int, int]]:

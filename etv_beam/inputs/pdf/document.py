@@ -20,6 +20,7 @@ from etv_beam.inputs import passwords
 from etv_beam.inputs.content import fingerprint, size_of
 from etv_beam.inputs.pdf import bulk, damage
 from etv_beam.inputs.pdf.objects import PageObjects, entry, number, open_objects, walk_pages
+from etv_beam.inputs.pixel_modes import without_idle_colour
 from etv_beam.inputs.sources import Content
 from etv_beam.runtime.errors import UnsupportedFormatError
 
@@ -178,7 +179,7 @@ class PdfPage:
             raw.FPDFPage_CloseAnnot(annotation)
 
     def render(self, zoom: float = 1.0, grey: bool = False) -> Pixels:
-        return self._draw(zoom, grayscale=grey)
+        return without_idle_colour(self._draw(zoom, grayscale=grey))
 
     def coverage(self, zoom: float) -> Pixels:
         """How much of each pixel the page's own content paints, whatever the text's colour."""
