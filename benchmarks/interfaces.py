@@ -1,4 +1,7 @@
-"""The same folder through each interface and into each format: `interfaces FOLDER [NAME...]`."""
+"""The same folder through each interface and into each format: `interfaces FOLDER [NAME...]`.
+
+On one core, the peak counts the children too.
+"""
 
 import json
 import sys
@@ -9,6 +12,8 @@ from benchmarks.measuring import ETV_BEAM, measure
 from etv_beam.formats.registry import FORMATS
 
 YAML_FILE = Path(__file__).parents[1] / "pipelines" / "extract.yaml"
+YAML = (sys.executable, "-m", "apache_beam.yaml.main", "--runner=FnApiRunner")
+BARE_YAML = "pipeline: {transforms: [{type: Create, config: {elements: [1]}}]}"
 PIPELINE = """
 import sys, apache_beam as beam
 from etv_beam.transforms import ExtractText, WriteJsonl
@@ -25,9 +30,11 @@ def commands(folder: Path, output: Path) -> dict[str, tuple[list[object], int]]:
     return {
         "reader": ([sys.executable, "-m", "benchmarks.peers", "reader", folder, output], 1),
         "transforms": ([sys.executable, "-c", PIPELINE, folder, output], 1),
-        "yaml": ([sys.executable, "-m", "apache_beam.yaml.main", *yaml, "--runner=FnApiRunner"], 1),
+        "yaml": ([*YAML, *yaml], 1),
+        "yaml-without-us": ([*YAML, f"--yaml_pipeline={BARE_YAML}"], 1),
         "command": (extract, 1),
         "two-workers": (extract, 2),
+        "isolated": ([*extract, "--isolate"], 1),
         **{name: ([*extract, f"--format={name}"], 1) for name in FORMATS if name != "jsonl"},
     }
 
@@ -37,4 +44,4 @@ if __name__ == "__main__":
     for name in sys.argv[2:] or commands(folder, Path()):
         with tempfile.TemporaryDirectory() as work:
             command, cores = commands(folder, Path(work, "out"))[name]
-            print(f"{name}: {measure(command, cores=cores)}", flush=True)
+            print(f"{name}: {measure(command, cores=cores, with_children=cores == 1)}", flush=True)

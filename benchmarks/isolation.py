@@ -5,20 +5,14 @@ busy machine slows both alike. The children's start is counted.
 """
 
 import sys
-import time
 from contextlib import nullcontext
 from unittest.mock import patch
 
 import cv2
-import psutil
 
+from benchmarks.measuring import cpu_seconds
 from etv_beam import Reader
 from etv_beam.engine import guard
-
-
-def cpu_seconds() -> float:
-    children = (child.cpu_times() for child in psutil.Process().children())
-    return time.process_time() + sum(times.user + times.system for times in children)
 
 
 def read(reader: Reader, file: str, in_children: bool) -> float:

@@ -1,17 +1,15 @@
 """Peak memory for large inputs, and a page's cost along a PDF: `memory [FORMAT...]`."""
 
 import io
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
-from PIL import Image, TiffImagePlugin
+from PIL import Image, ImageOps, TiffImagePlugin
 
+from benchmarks.measuring import measure
 from etv_beam.formats.registry import DOCUMENT_FORMATS
 from etv_beam.inputs.loading import load_page
 from tests.drawing import NOTE, draw, page_of, pdf, typed, typeset
@@ -20,21 +18,14 @@ PAGES, LONG_PDF_PAGES, TIMED_PAGES = 4000, 10_000, 100
 PROSE = "\n".join([" ".join(NOTE.split())] * 30)
 """390 words."""
 FAX_SIZE, LARGE_SIZE = (1728, 2200), (13_600, 10_200)
-SAMPLE_SECONDS = 0.02
 
 
 def peak_mb(call: str) -> float:
     """Of a process that makes one call to this module, together with its children."""
-    process = psutil.Popen([sys.executable, "-c", f"from benchmarks.memory import *; {call}"])
-    peak = 0
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            tree = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in tree))
-        time.sleep(SAMPLE_SECONDS)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, call)
-    return peak / 2**20
+    program = f"from benchmarks.memory import *; {call}"
+    cost = measure([sys.executable, "-c", program], with_children=True)
+    assert not cost.status, call
+    return cost.peak_mb
 
 
 def write(format: str, source: str) -> None:
@@ -61,7 +52,9 @@ def make_fax(path: Path) -> None:
 
 def make_large_images(folder: Path) -> list[Path]:
     note = draw(NOTE, 300, LARGE_SIZE, (6000, 5000))
-    note.convert("RGBA").save(folder / "RGBA.png", compress_level=1)
+    note.convert("RGBA").save(folder / "grey RGBA.png", compress_level=1)
+    colours = ImageOps.colorize(note, "navy", "white").convert("RGBA")
+    colours.save(folder / "coloured RGBA.png", compress_level=1)
     Image.fromarray(np.asarray(note) * np.uint16(257)).save(folder / "16-bit.png", compress_level=1)
     return sorted(folder.glob("*.png"))
 

@@ -12,9 +12,7 @@ import pikepdf
 import pypdfium2
 from PIL import Image
 
-from benchmarks.isolation import cpu_seconds
 from benchmarks.measuring import ETV_BEAM, measure
-from etv_beam import Reader
 from tests.drawing import NOTE, draw, layered, pdf, typed
 
 MAX_GB = 6
@@ -51,13 +49,6 @@ def make_inputs(folder: Path, book: Path) -> None:
             part.save(folder / f"{count} typed pages.pdf")
 
 
-def seconds_a_page(reader: Reader, path: Path) -> float:
-    next(reader.read(path))
-    started = cpu_seconds()
-    count = len(list(reader.read(path)))
-    return (cpu_seconds() - started) / count
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as work:
         # In another process, as a child's peak memory starts from its parent's.
@@ -73,8 +64,3 @@ if __name__ == "__main__":
                 f"{path.name}: {cost}; {len(pages)} pages{found}",
                 flush=True,
             )
-        layer, ocr = (
-            seconds_a_page(Reader(ocr=m), Path(work, "10 typed pages.pdf"))
-            for m in ("auto", "always")
-        )
-        print(f"a typed page: {layer:.3f} CPU s from its layer, {ocr:.3f} by OCR")

@@ -18,7 +18,7 @@ from etv_beam.runtime.paths import is_uri
 Input: TypeAlias = str | os.PathLike[str] | bytes
 Content: TypeAlias = Path | bytes
 
-MAX_PIPED_BYTES = 8 * 2**20
+MAX_PIPED_BYTES = 2**20
 """Bytes go to a decoder's process anew for each page, so more than this go by a file."""
 ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 

@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import IO
 
 from tqdm import tqdm
@@ -22,8 +23,7 @@ def note_document(_: object, ticks: str) -> None:
 
 
 def note_page(page: Page, ticks: str, ranges: str | None = None) -> None:
-    count = len(chosen_pages(ranges, page.page_count)) if ranges else page.page_count
-    _note(ticks, str(1 / max(count, 1)))
+    _note(ticks, str(_share(ranges, page.page_count)))
 
 
 @contextmanager
@@ -39,6 +39,12 @@ def showing_progress() -> Iterator[str]:
         finally:
             is_over.set()
             watcher.join()
+
+
+@lru_cache
+def _share(ranges: str | None, page_count: int) -> float:
+    """Of a document, that each page is."""
+    return 1 / max(len(chosen_pages(ranges, page_count)), 1)
 
 
 def _note(ticks: str, line: str) -> None:

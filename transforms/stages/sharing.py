@@ -9,6 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import apache_beam as beam
+from apache_beam.options.pipeline_options import DirectOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.utils.windowed_value import WindowedValue
 
@@ -18,7 +19,8 @@ _joining = threading.Lock()
 
 def shared_out(elements: beam.PCollection[Any]) -> beam.PCollection[Any]:
     """The same elements. Another runner balances its own work, and may retry a bundle."""
-    if type(elements.pipeline.runner) is not FnApiRunner:
+    workers = elements.pipeline.options.view_as(DirectOptions).direct_num_workers
+    if type(elements.pipeline.runner) is not FnApiRunner or workers == 1:
         return elements
     return elements | "ShareOut" >> beam.ParDo(_ShareFn()).with_output_types(elements.element_type)
 

@@ -37,13 +37,14 @@ def check_page(objects: PageObjects, sound: set[ObjectId]) -> None:
         raise OSError("the page is missing from the file")
     # Unlike `get`, `items` shows a reference that leads nowhere.
     contents = dict(objects.page.items()).get("/Contents", Array())
-    parts, seen = [None] if contents is None else listed(contents), set(sound)
     try:
-        _check_drawing(parts, objects.resources, seen)
-    except (pikepdf.PdfError, pikepdf.DataDecodingError, zlib.error):
-        # Their messages may quote the page.
-        raise OSError("a stream of the page is corrupt or truncated") from None
-    sound |= seen
+        _check_drawing([None] if contents is None else listed(contents), objects.resources, sound)
+    except BaseException as error:
+        sound.clear()  # as it holds what was still being checked
+        if isinstance(error, pikepdf.PdfError | pikepdf.DataDecodingError | zlib.error):
+            # Their messages may quote the page.
+            raise OSError("a stream of the page is corrupt or truncated") from None
+        raise
 
 
 def _check_drawing(parts: list[Any], resources: Any, seen: set[ObjectId]) -> None:

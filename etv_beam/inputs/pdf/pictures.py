@@ -45,11 +45,11 @@ def _pictures_in(bare: Pixels) -> list[Array]:
         return []
     # A rule looks the same all along, and on most pages there is little else.
     squeezed = bare[rows].take(columns, axis=1)
-    if cv2.countNonZero(detail(squeezed, RULE_LENGTH)) <= MIN_DETAIL:
+    if cv2.countNonZero(is_detail := detail(squeezed, RULE_LENGTH)) <= MIN_DETAIL:
         return []
     edges = cv2.morphologyEx(squeezed, cv2.MORPH_GRADIENT, TOUCHING) > MIN_CONTRAST
     _, drawings, stats, _ = cv2.connectedComponentsWithStats(edges.view(np.uint8))
-    is_detail = detail(squeezed, RULE_LENGTH) | detail(squeezed, RULE_LENGTH, MIN_CONTRAST)
+    is_detail |= detail(squeezed, RULE_LENGTH, MIN_CONTRAST)  # pale words are read too
     return [
         np.array([columns[x], rows[y], columns[x + width - 1] + 1, rows[y + height - 1] + 1]) / ZOOM
         for x, y, width, height, _ in stats[np.unique(drawings[(is_detail > 0) & edges])]
