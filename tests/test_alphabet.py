@@ -73,3 +73,8 @@ def test_a_doubtful_accent_stands_only_on_a_page_that_has_it():
 def test_languages_may_go_by_their_short_codes():
     given = "de+pt-BR+zh+zh-TW+nb+chi_sim+eng"
     assert languages.in_tesseracts_names(given) == "deu+por+chi_sim+chi_tra+nor+chi_sim+eng"
+
+
+def test_a_sign_is_not_lost_for_doubt_about_its_length():
+    [word], _ = read([{"-": 0.35, "\u2013": 0.25, "_": 0.4}, "7"], "\u2013")
+    assert word.text == "-7"

@@ -11,9 +11,10 @@ from etv_beam.evaluation.scores import score_figures, score_words
 from etv_beam.imaging import geometry
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.crops import Crop, network_input
-from etv_beam.imaging.ink import grey
+from etv_beam.imaging.ink import grey, is_print
 from etv_beam.recognition import languages
 from etv_beam.recognition.choice import choose_recognizer
+from etv_beam.recognition.lines import find_lines
 from etv_beam.recognition.transcription import transcribe
 from tests.drawing import NOTE, draw, encode, page_of, text_of
 
@@ -55,6 +56,46 @@ def test_ink_beside_a_short_box_is_read_and_lies_in_its_words_quad(recognizer):
     assert word.text == "-110,000.50"
     assert left <= columns.min() <= columns.max() < right
     assert top <= rows.min() <= rows.max() < bottom
+
+
+def read_boxes(image, *bounds):
+    """The words that come of the boxes that a detector is supposed to have given."""
+    quads = geometry.from_bounds(np.array(bounds, float))
+    boxes = Boxes(quads, np.ones(len(quads)), np.tile([1.0, 0], (len(quads), 1)))
+    found = transcribe(np.asarray(image), boxes, choose_recognizer("auto", "auto"), True)
+    return sorted(word.text for word in found.words)
+
+
+def typed_at(*places):
+    """A sheet with a text at each (x, y), and the bounds of each."""
+    image, face = Image.new("L", (900, 400), "white"), ImageFont.truetype("DejaVuSans.ttf", 24)
+    pen = ImageDraw.Draw(image)
+    for x, y, text in places:
+        pen.text((x, y), text, font=face)
+    return image, [np.add(pen.textbbox((x, y), t, face), (-2, -2, 2, 2)) for x, y, t in places]
+
+
+def test_a_tight_column_that_was_boxed_as_one_word_is_read_row_by_row():
+    rows = [(40, 40 + 21 * at, text) for at, text in enumerate(["254", "370", "48", "92"])]
+    labels = [(300, 40 + 40 * at, "Total") for at in range(3)]
+    image, bounds = typed_at(*rows, *labels)
+    column = (*bounds[0][:3], bounds[3][3])
+    assert read_boxes(image, column, *bounds[4:]) == ["254", "370", "48", "92", *["Total"] * 3]
+
+
+def test_a_line_does_not_run_on_over_its_leader():
+    image, bounds = typed_at((40, 40, "Plane"), (112, 40, "." * 90), (812, 40, "11"))
+    quads = geometry.from_bounds(np.array(bounds[::2], float))
+    boxes = Boxes(quads, np.ones(2), np.ones((2, 2)))
+    lines = find_lines(np.asarray(image), boxes, 0.0, quads[:0], on_paper=True)
+    assert [float(geometry.widths(line.quad)) < 100 for line in lines] == [True, True]
+
+
+def test_a_scanners_black_borders_change_nothing(reader):
+    image, _ = statement(0, "DejaVuSans.ttf")
+    bordered = ImageOps.expand(image, (500, 0, 0, 200), "black")
+    assert is_print(np.asarray(bordered))
+    assert text_of(reader, encode(bordered)) == text_of(reader, encode(image))
 
 
 @OWN

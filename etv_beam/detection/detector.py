@@ -21,8 +21,6 @@ MAX_SLANT = math.radians(25)
 MIN_AGREEMENT = 0.8
 LOOKS = 3
 """At the likely words of a scene, when the scale is 1."""
-PAGE_OF_WORDS = 60
-"""A photo of so many is of a document, which more looks would slow for little gain."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,8 @@ class Detector:
             if angle := _turn_of_page(boxes, on_paper):
                 scan = View(pixels, scale, angle).scan(network)
                 boxes = scan(min_score)
-            if not on_paper and len(boxes.scores) < PAGE_OF_WORDS:
+            # More looks would slow a photo of a document for little gain.
+            if not (on_paper or boxes.fill_a_page):
                 looks = max(round(LOOKS * self.scale**2), 2)
                 boxes = look_again(network, pixels, scan, boxes, looks, min_score)
             if on_paper or scales.may_have_large_words(boxes, scale):

@@ -7,6 +7,8 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
 
+PAGE_OF_WORDS = 60
+
 
 class Boxes(NamedTuple):
     quads: Quads
@@ -22,6 +24,11 @@ class Boxes(NamedTuple):
     def sizes(self) -> Array:
         """Short sides, which are the letters' height whichever way a word reads."""
         return np.asarray(np.minimum(geometry.widths(self.quads), geometry.heights(self.quads)))
+
+    @property
+    def fill_a_page(self) -> bool:
+        """A photo of so many words is of a document, and not of a scene with signs."""
+        return len(self.scores) >= PAGE_OF_WORDS
 
     def take(self, index: Array | slice) -> "Boxes":
         return Boxes(*(values[index] for values in self))

@@ -9,6 +9,7 @@ FLAT_RANGE = 12
 DUST_PIXELS = 18
 PAPER_SHADES = 48
 MIN_PAPER_SHARE = 0.72
+MIN_SHEET_SHARE, MIN_TWO_TONE_SHARE = 0.25, 0.88
 MIN_LETTERS = 40
 
 
@@ -74,8 +75,19 @@ def detail(pixels: Pixels, rule_length: int, min_contrast: int = 40) -> Pixels:
 
 
 def is_print(pixels: Pixels) -> bool:
-    """The one rule for paper or a screen, as against a scene: it is mostly one even background."""
+    """The one rule for paper or a screen, as against a scene: it is mostly one even background.
+
+    A scanner's black borders are no part of the sheet.
+    """
     step = max(1, min(pixels.shape[:2]) // 128)
     greys = grey(np.ascontiguousarray(pixels[::step, ::step]))
-    counts = np.convolve(np.bincount(greys.ravel(), minlength=256), np.ones(PAPER_SHADES), "same")
-    return bool(counts.max() > MIN_PAPER_SHARE * greys.size)
+    shades = np.bincount(greys.ravel(), minlength=256)
+    counts = np.convolve(shades, np.ones(PAPER_SHADES), "same")
+    light, border = counts[len(counts) // 2 :].max(), shades[:PAPER_SHADES].sum()
+    return bool(
+        counts.max() > MIN_PAPER_SHARE * greys.size
+        or (
+            light > MIN_SHEET_SHARE * greys.size
+            and light + border > MIN_TWO_TONE_SHARE * greys.size
+        )
+    )

@@ -9,14 +9,16 @@ from etv_beam.imaging.arrays import Array
 from etv_beam.imaging.blots import Ink
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.geometry import OUTWARD
-from etv_beam.recognition.marks import DOT, LONE_HEIGHTS, MARGIN
+from etv_beam.recognition.marks import LONE_HEIGHTS, MARGIN, MAX_BLOT
 
 MAX_SLANT = math.radians(10)
 # In word heights.
 SHORT_WORD = 4
-TALL, MIN_ROW_GAP = 1.3, 0.25
+TALL = 1.3
+MIN_LETTER, MIN_PITCH, MAX_ROW, MIN_ROW_GAP = 0.3, 0.45, 1.15, 0.25
 SLACK, MIN_SHARE_IN_LINE = 0.1, 0.85
 MIN_SIDEWAYS_ASPECT, MIN_SIDEWAYS_BLOTS = 1.4, 3
+MIN_UPRIGHT_ASPECT, MOST = 1.2, 0.7
 
 
 def sort_boxes(ink: Ink, boxes: Boxes) -> tuple[Boxes, Boxes]:
@@ -30,7 +32,7 @@ def sort_boxes(ink: Ink, boxes: Boxes) -> tuple[Boxes, Boxes]:
     is_square = np.abs(geometry.tilt(turns)) < MAX_SLANT
     is_stack, is_sideways = np.zeros((2, len(bounds)), bool)
     pieces = Boxes.empty()
-    for at in np.flatnonzero(is_square & (heights > TALL * ink.height) & (heights > widths / 2)):
+    for at in np.flatnonzero(is_square & (heights > TALL * ink.height)):
         own = ink.blots[((centres > bounds[at, :2]) & (centres < bounds[at, 2:])).all(axis=1)]
         if len(rows := _rows(own, ink.height)):
             is_stack[at] = True
@@ -53,17 +55,23 @@ def sort_boxes(ink: Ink, boxes: Boxes) -> tuple[Boxes, Boxes]:
 
 
 def _rows(blots: Array, height: float) -> Array:
-    """Their bounds, if blots stand in rows that are a word high and well apart. Else nothing."""
-    blots = blots[np.argsort(blots[:, 1])]
-    gaps = blots[1:, 1] - np.maximum.accumulate(blots[:-1, 3])
-    groups = np.split(blots, np.flatnonzero(gaps > MIN_ROW_GAP * height) + 1)
-    rows = np.reshape(
-        [[*g[:, :2].min(axis=0), *g[:, 2:].max(axis=0)] for g in groups if len(g)], (-1, 4)
-    )
-    sizes = (rows[:, 3] - rows[:, 1]) / height
-    rows, sizes = rows[sizes > DOT], sizes[sizes > DOT]
-    is_stack = len(rows) > 1 and ((sizes > LONE_HEIGHTS[0]) & (sizes < 1)).all()
-    return np.asarray(rows if is_stack else rows[:0])
+    """Their bounds, if blots stand in rows that are a word high. Else nothing.
+
+    The letters of a word on its side make rows too, but lie close, singly, and wider than high.
+    """
+    sizes = blots[:, 2:] - blots[:, :2]
+    is_letter = sizes[:, 1] > MIN_LETTER * height
+    by_middle = np.argsort(middles := blots[is_letter, 1::2].mean(axis=1))
+    if not len(middles):
+        return np.empty((0, 4))
+    row_of = np.r_[0, np.cumsum(np.diff(middles[by_middle]) > MIN_PITCH * height)]
+    rows = geometry.joint_bounds(blots[is_letter][by_middle], row_of, row_of[-1] + 1)
+    heights, gaps = (rows[:, 3] - rows[:, 1]) / height, (rows[1:, 1] - rows[:-1, 3]) / height
+    is_upright = np.mean(sizes[is_letter, 1] > MIN_UPRIGHT_ASPECT * sizes[is_letter, 0]) > MOST
+    is_abreast = np.mean(np.bincount(row_of) > 1) > MOST
+    least_gap = -SLACK if is_upright or is_abreast else MIN_ROW_GAP
+    is_stack = len(rows) > 1 and LONE_HEIGHTS[0] < np.median(heights) < MAX_ROW
+    return rows if is_stack and heights.max() < MAX_BLOT and gaps.min() > least_gap else rows[:0]
 
 
 def _squared(boxes: Boxes, angle: float) -> Boxes:

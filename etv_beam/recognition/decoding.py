@@ -13,6 +13,9 @@ from etv_beam.text.alphabet import BLANK, CLASSES, is_stand_in
 SPACE = CLASSES.index(" ")
 _LETTERS = np.array([letter or " " for letter in CLASSES])
 _IS_RARE = np.array([not letter.isascii() for letter in CLASSES])
+_ALIKE = [
+    [*map(CLASSES.index, marks)] for marks in ("-\u2013\u2014", "'\u2018\u2019", '"\u201c\u201d')
+]
 SURE = 0.7
 UNSEEN_PRIOR = 0.1
 
@@ -39,6 +42,11 @@ def decode(band: Band, prior: Array) -> list[list[Reading]]:
     and that nothing else is: so a sign that was nearly seen counts against it.
     """
     chances = band.chances * prior
+    for alike in _ALIKE:
+        # Doubt between a hyphen and a dash is no doubt that one is there.
+        shares = chances[:, alike]
+        is_best = shares.argmax(axis=1)[:, None] == np.arange(len(alike))
+        chances[:, alike] = shares.sum(axis=1, keepdims=True) * is_best
     best, totals = chances.argmax(axis=1), band.chances @ prior
     is_start = (best != BLANK) & (np.diff(best, prepend=BLANK) != 0)
     starts = np.flatnonzero(is_start)

@@ -24,7 +24,8 @@ from etv_beam.recognition.marks import MARGIN, MAX_BLOT, lone_marks, loose_marks
 MAX_WORD_GAP, MAX_READ_GAP = 1.6, 0.9
 OTHER_TYPE_RATIO, OTHER_TYPE_GAP = 1.45, 0.6
 MAX_OVERLAP = 0.25
-MIN_INKED_SHARE, MIN_FITTED_HEIGHT = 0.4, 0.7
+MIN_FITTED_HEIGHT = 0.55
+MIN_INKED_SHARE, MIN_FITTED_SHARE = 0.4, 0.52
 
 
 class TextLine(NamedTuple):
@@ -135,12 +136,15 @@ def _fitted(ink: Ink, lines: Quads, angles: Array, blots: Quads, homes: Array) -
     own, levelled = (enclosures(blots, homes, tried) for tried in (angles, with_page))
     is_level = levelled[:, 3] - levelled[:, 1] < own[:, 3] - own[:, 1]
     angles = np.where(is_level, with_page, angles)
-    inked = np.where(is_level[:, None], levelled, own) + MARGIN * heights[:, None] * OUTWARD
+    inked = np.where(is_level[:, None], levelled, own)
+    rises = np.maximum(inked[:, 3] - inked[:, 1], 0)
+    margins = MARGIN * np.minimum(heights, rises / MIN_FITTED_SHARE)
+    inked += margins[:, None] * OUTWARD
     edges = geometry.bounds(lines, angles)
-    # Light letters on a dark ground leave no blots, and small letters alone are too low.
+    # Light letters on a dark ground leave no blots, and marks alone are too low to go by.
     is_whole = np.bincount(homes, geometry.widths(blots), len(lines)) > MIN_INKED_SHARE * widths
-    share = (inked[:, 3] - inked[:, 1]) / heights
-    fits = is_whole & (share > MIN_FITTED_HEIGHT) & (share < 1)
+    least = np.minimum(MIN_FITTED_SHARE * heights, MIN_FITTED_HEIGHT * ink.height)
+    fits = is_whole & (rises > least) & (rises + 2 * margins < heights)
     edges[fits, 1::2] = inked[fits, 1::2]
     edges[:, 0], edges[:, 2] = np.minimum(edges, inked)[:, 0], np.maximum(edges, inked)[:, 2]
     return geometry.from_bounds(edges, angles)

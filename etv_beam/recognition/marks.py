@@ -14,10 +14,11 @@ MARK_GAP = 0.55
 DOT = 0.22
 DOT_REACH, MARK_REACH = 0.45, 1.2
 """From a word to a mark that is read with it."""
-MAX_BLOT = 1.5
+MAX_BLOT, LEADER_HEIGHT = 1.5, 0.3
 LONE_HEIGHTS = (0.42, 1.5)
 MARGIN = 0.09
 CLEARANCE = 0.35
+MIN_LEADER_DOTS = 6
 # Shares of the usual word's darkness.
 MIN_LONE_DARKNESS, MAX_UNEVENNESS = 0.5, 0.3
 MAX_CLUTTER = 0.25
@@ -29,13 +30,24 @@ def loose_marks(ink: Ink, words: Quads) -> tuple[Array, Array]:
     is_loose = ink.homes(words) == 0
     sizes = ink.blots[:, 2:] - ink.blots[:, :2]
     is_small = is_loose & (sizes[:, 1] < MAX_BLOT * ink.height) & (sizes.max(axis=1) > 1)
-    reach, joined = round(MARK_GAP * ink.height / 2), np.zeros(ink.labels.shape, np.uint8)
-    for left, top, right, bottom in ink.blots[is_small].astype(int).tolist():
-        joined[top:bottom, max(left - reach, 0) : right + reach] = 1
-    # On so bare a mask, contours are found far sooner than components.
-    contours, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    corners, extents = np.reshape([*map(cv2.boundingRect, contours)], (-1, 2, 2)).swapaxes(0, 1)
-    return np.c_[corners, corners + extents] + (reach, 0.0, -reach, 0), is_loose
+    is_low = is_small & (sizes[:, 1] < LEADER_HEIGHT * ink.height)
+    rows, row_of = _joined(ink, ink.blots[is_low])
+    # Leaders and dashed rules are no text, and a line that ran on over them would read badly.
+    is_leader = np.bincount(row_of, minlength=len(rows)) >= MIN_LEADER_DOTS
+    is_small[np.flatnonzero(is_low)[is_leader[row_of]]] = False
+    is_loose[is_low] = is_small[is_low]
+    return _joined(ink, ink.blots[is_small])[0], is_loose
+
+
+def _joined(ink: Ink, blots: Array) -> tuple[Array, Array]:
+    """The bounds of each chain of blots that lie close along a line, and each blot's chain."""
+    reach, mask = round(MARK_GAP * ink.height / 2), np.zeros(ink.labels.shape, np.uint8)
+    corners = blots.astype(int)
+    for left, top, right, bottom in corners.tolist():
+        mask[top:bottom, max(left - reach, 0) : right + reach] = 1
+    count, labels = cv2.connectedComponents(mask)
+    chain_of = labels[corners[:, 1], corners[:, 0]] - 1
+    return geometry.joint_bounds(blots, chain_of, count - 1), chain_of
 
 
 def stretched(ink: Ink, quads: Quads, marks: Array) -> tuple[Quads, Array]:

@@ -22,15 +22,14 @@ MIN_CONFIDENCE = 0.4
 """In a scene, a less sure reading is mostly wrong, and the word's text stays empty."""
 MIN_LINE_CONFIDENCE = 0.15
 """A less sure line on paper is a stamp, a logo or handwriting."""
+USUAL_LETTERS = 6
 MIN_FAINT_CONFIDENCE = 0.6
 PLAIN_CONFIDENCE, PLAIN_LETTERS = 0.95, 5
 MIN_UNBOXED_CONFIDENCE, MIN_LONE_CONFIDENCE = 0.7, 0.9
-"""Of a word that the detector did not find: in a line of its words, and alone."""
+"""Of a word that the detector did not find: in general, and of one character alone."""
 SPECKS = ".,'`\u2018\u2019·_|°"
-DASHES = "-\u2013\u2014"
+LONE_SIGNS = frozenset("-\u2013\u2014$€£¥%*")
 PROSE_RUN = 4
-PAGE_OF_WORDS = 60
-"""A photo with prose of so many is of a document, and one with fewer is of a sign."""
 
 
 class Transcript(NamedTuple):
@@ -50,8 +49,8 @@ def transcribe(
     if recognizer is None or not len(boxes.scores):
         return Transcript([_word(Placed(UNREAD, *box)) for box in zip(*boxes[:2], strict=True)])
     runs = chain(boxes.quads, MAX_WORD_GAP)
-    by_line = on_paper or _is_prose(runs)
-    has_ink = on_paper or (by_line and len(boxes.scores) >= PAGE_OF_WORDS)
+    has_ink = on_paper or boxes.fill_a_page
+    by_line = has_ink or _is_prose(runs)
     if has_ink:
         greys = grey(pixels)
         pixels = greys if getattr(recognizer, "reads_grey", False) else pixels
@@ -99,7 +98,7 @@ def _in_scene(readings: Sequence[Reading], line: TextLine) -> Placed:
 
 
 def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Placed]:
-    results = [words if mean_confidence(words) >= MIN_LINE_CONFIDENCE else [] for words in results]
+    results = [words if _legibility(words) >= MIN_LINE_CONFIDENCE else [] for words in results]
     return [
         word
         for line, words in zip(lines, place(results, lines), strict=True)
@@ -108,12 +107,22 @@ def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Place
     ]
 
 
+def _legibility(readings: Sequence[Reading]) -> float:
+    """A long code with a few doubtful letters is seldom right as a whole, but it is text."""
+    return mean_confidence(
+        [
+            r._replace(confidence=r.confidence ** (USUAL_LETTERS / max(len(r.text), USUAL_LETTERS)))
+            for r in readings
+        ]
+    )
+
+
 def _is_text(reading: Reading, is_lone: bool) -> bool:
     """Of ink that the detector passed over."""
-    if not is_lone:
-        return reading.confidence >= MIN_UNBOXED_CONFIDENCE and bool(reading.text.strip(SPECKS))
-    is_word = any(map(str.isalnum, reading.text)) or reading.text in (*DASHES, *"$€£¥%")
-    return is_word and reading.confidence >= MIN_LONE_CONFIDENCE
+    if is_lone and sum(map(str.isalnum, reading.text)) < 2:
+        is_sign = any(map(str.isalnum, reading.text)) or reading.text in LONE_SIGNS
+        return is_sign and reading.confidence >= MIN_LONE_CONFIDENCE
+    return reading.confidence >= MIN_UNBOXED_CONFIDENCE and bool(reading.text.strip(SPECKS))
 
 
 def _word(placed: Placed) -> Word:

@@ -64,7 +64,7 @@ SERIES = (
     *("#ᵗʰ", "1#ᵗʰ", "1ˢᵗ", "2ⁿᵈ", "3ʳᵈ", "#1ˢᵗ", "1ᵉʳ", "#ᵉ"),
 )
 """Figures that a space parts, and ordinals."""
-RAISED_LETTERS = "ᵈᵉʰⁿʳˢᵗ"
+RAISED_LETTERS = "ᵃᵇᶜᵈᵉʰⁿʳˢᵗ"
 CONFUSABLE = "0O1Il5S8B2Z6G"
 PASSPORT = string.ascii_uppercase + 2 * string.digits
 

@@ -26,6 +26,9 @@ BASELINE = MARGIN + 0.8 * EM
 MAX_CHARACTERS = 24
 # Shares of print.
 CRISP_SHARE, UNDERLINED_SHARE = 0.25, 0.045
+SPACED_OUT_SHARE = 0.05
+"""Of capitals."""
+MIN_GAP = 0.04 * EM
 COMB_SHARE, DISPLAY_SHARE, ORNAMENT_SHARE = 0.015, 0.008, 0.012
 TURNED_SHARE, MIRRORED_SHARE = 0.012, 0.005
 MIN_TURNED_LETTERS = 4
@@ -108,6 +111,8 @@ def _set(
     text = " ".join(words)
     is_tracked = rng.random() < 0.15 and not lettering.is_shaped(text)
     tracking = EM * rng.uniform(-0.04, 0.14 if is_print else 0.3) * is_tracked
+    if is_print and text.isupper() and text.isascii() and rng.random() < SPACED_OUT_SHARE:
+        tracking = EM * rng.uniform(0.15, 0.55)
     # Justified prose squeezes its spaces, but a typewriter's are always a whole letter wide.
     space = font.getlength(" ")
     gap = space * log_uniform(rng, 1 if space > EM / 2.2 else 0.7, 1.4)
@@ -120,9 +125,10 @@ def _set(
         if at == ornament_at:
             x = draw_ornament(rng, lettering, canvas, x, BASELINE, EM) + gap
         if word:
-            # A narrow last character, such as 1, has blank space of its own after its ink.
-            advance = x if word[-1].isalpha() else x + font.getlength(RAISED.sub("", word))
-            x = max(_write(rng, canvas, word, x, font, tracking), advance) + gap
+            # A last 1 has blank space of its own after its ink, and an f hangs over the space.
+            advance = x + font.getlength(RAISED.sub("", word)) + tracking * (len(word) - 1)
+            inked = _write(rng, canvas, word, x, font, tracking)
+            x = max(advance + gap, inked + (MIN_GAP if word[-1] == "f" else gap))
             if is_print and gap > EM / 2 and at < len(words) - 1 and rng.random() < 0.5:
                 rule = x - gap * rng.uniform(0.2, 0.8)
                 canvas.draw.line((rule, 0, rule, 3 * EM), 255, int(rng.integers(1, 4)))

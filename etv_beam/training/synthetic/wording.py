@@ -6,7 +6,7 @@ import string
 from numpy.random import Generator
 
 from etv_beam.text.alphabet import ACCENTED, LETTERS, SIGNS, SUPERSCRIPTS, SYMBOLS
-from etv_beam.training.synthetic.figures import code, figure
+from etv_beam.training.synthetic.figures import RAISED_LETTERS, code, figure
 from etv_beam.training.synthetic.languages import Languages
 from etv_beam.training.synthetic.lettering import Lettering, pick, punctuate
 
@@ -20,6 +20,7 @@ FOOTNOTES = (
     *("{word}{mark}", "{word}{mark}", "{word}.{mark}", "{word},{mark}", "{word}{mark},"),
     *("{word}).{mark}", "{word} ({mark})", "{mark} {word}", "{mark}{word}"),
 )
+OVERHANGING = ("of", "of", "of", "if", "If", "off", "half", "auf", "Staff", "Chief")
 BULLETS = "••••●▪■◦–—-*·"
 
 
@@ -37,12 +38,13 @@ def printed_words(rng: Generator, lettering: Lettering, languages: Languages | N
         words = _phrase(rng, lettering, languages, count)
     if kind > 0.97:  # a footnote's mark
         mark = pick(rng, ("", "", "", *SUPERSCRIPTS[1:6])) + pick(rng, SUPERSCRIPTS)
+        mark = pick(rng, RAISED_LETTERS[:4]) if rng.random() < 0.12 else mark
         at = rng.integers(len(words))
         words[at] = pick(rng, FOOTNOTES).format(word=words[at], mark=mark)
     elif kind > 0.95:
         words[-1] += pick(rng, ("", ",", ",", ".", ":")) + " " + figure(rng)
-    if rng.random() < 0.02:
-        words.insert(0, pick(rng, BULLETS))
+    if (start := rng.random()) < 0.04:
+        words.insert(0, pick(rng, BULLETS if start < 0.02 else OVERHANGING))
     return " ".join(words).split()
 
 
