@@ -115,3 +115,28 @@ def test_bullets_stay_with_their_items():
     item = "•   " + "\n    ".join(["the river runs under a small stone bridge and on"] * 4)
     blocks = page_of(typeset("\n".join([item] * 4))).blocks
     assert [(block.role, len(block.lines)) for block in blocks] == [("list_item", 4)] * 4
+
+
+def test_each_entry_of_a_list_of_contents_is_a_block_apart_from_prose():
+    lines = [
+        "The chapters that follow tell of the year at sea.",
+        "Boats and their crews ........................ 3",
+        "Nets and how they are mended ................. 9",
+        "Each of them was read by the master of the port.",
+    ]
+    assert [block.text for block in page_of(typeset("\n".join(lines))).blocks] == lines
+
+
+def test_a_word_that_sticks_out_into_the_gutter_mixes_no_columns():
+    line = "the river runs under a stone"
+    left = typeset("\n".join([line, line + "wall"] + [line] * 8))
+    right = typeset("\n".join([line] * 10), left=375)
+    assert list(words_of(page_of(right + left))) == left + right
+
+
+@pytest.mark.parametrize("rise", [-11, 11])
+def test_a_bullet_off_its_line_is_no_block_of_its_own(rise):
+    words = []
+    for top in (200, 260, 320):
+        words += typeset("•", top=top + rise) + typeset("Mend the nets", left=80, top=top)
+    assert [block.text for block in page_of(words).blocks] == ["• Mend the nets"] * 3

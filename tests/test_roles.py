@@ -10,12 +10,19 @@ from reportlab.lib.utils import ImageReader, simpleSplit
 from reportlab.pdfgen.canvas import Canvas
 
 from etv_beam import words_of
+from tests.drawing import encode, page_of, pdf, typeset
 
 PROSE = (
     "The boats leave the harbour before dawn and come back when the tide has turned, and the"
     " catch is weighed on the quay while the buyers wait in the shed behind the old stone wall."
 )
 CELLS = [["Port", "Boats", "Tons"], ["Westbury", "12", "340"], ["Eastcliff", "", "125"]]
+
+
+def paragraph(canvas, top, font):
+    canvas.setFont(font, 10)
+    for number, line in enumerate(simpleSplit(PROSE, font, 10, 250)):
+        canvas.drawString(25, top - 13 * number, line)
 
 
 def report():
@@ -110,3 +117,44 @@ def test_a_chart_keeps_its_labels_and_is_no_table(reader):
     figure, caption = next(reader.read(file.getvalue())).blocks
     assert (figure.role, caption.role) == ("figure", "caption")
     assert {"Tons", "0", "40", "2020", "2024"} <= {*figure.text.split()}
+
+
+def test_a_scan_shows_code_by_its_pitch(scanned):
+    assert [block.text[:5] for block in scanned.blocks if block.role == "code"] == ["weigh"]
+
+
+def test_a_typewritten_scan_has_no_code(reader):
+    image = pdfium.PdfDocument(pdf(lambda canvas: paragraph(canvas, 170, "Courier")))[0].render(3)
+    assert {block.role for block in next(reader.read(encode(image.to_pil()))).blocks} == {"text"}
+
+
+def test_a_garbled_formula_goes_with_its_number():
+    prose = typeset("\n".join(["the river runs under a small stone bridge to the sea"] * 3))
+    formula = [word._replace(confidence=0.2) for word in typeset("JDa Sint exp", 200, 300)]
+    blocks = page_of(prose + formula + typeset("(1.20)", 510, 300)).blocks
+    assert [block.role for block in blocks] == ["text", "formula"]
+
+
+def test_drawn_bullets_make_a_list_even_in_a_rounded_frame(reader):
+    def paint(canvas):
+        canvas.roundRect(15, 60, 270, 110, 20)
+        for at, text in enumerate(["Mend the nets", "Paint the hull", "Go to sea"]):
+            canvas.circle(45, 134 - 15 * at, 2, fill=True)
+            canvas.drawString(55, 130 - 15 * at, text)
+
+    assert [block.role for block in next(reader.read(pdf(paint))).blocks] == ["list_item"] * 3
+
+
+def test_a_line_chart_is_found_by_its_scale(reader):
+    def paint(canvas):
+        canvas.setFont("Helvetica", 8)
+        canvas.setLineWidth(0.3)
+        canvas.line(60, 50, 260, 50)
+        canvas.line(60, 50, 60, 170)
+        canvas.line(70, 70, 250, 75)
+        for step in range(5):
+            canvas.drawRightString(55, 47 + 30 * step, str(10 * step))
+            canvas.drawString(70 + 40 * step, 40, str(2020 + step))
+
+    [figure] = next(reader.read(pdf(paint))).blocks
+    assert (figure.role, len(figure.text.split())) == ("figure", 10)

@@ -9,7 +9,8 @@ from etv_beam.datasets.tables import read_tables
 from etv_beam.evaluation.checks import passes
 from etv_beam.evaluation.roles import score_headings
 from etv_beam.evaluation.scores import Tally
-from etv_beam.evaluation.tables import score_tables
+from etv_beam.evaluation.tables import score_tables, similarities
+from etv_beam.evaluation.teds import teds
 from etv_beam.pipelines.cli import main
 from tests.drawing import page_of, typeset
 from tests.test_roles import CELLS, report
@@ -29,6 +30,23 @@ def test_a_value_that_slips_into_an_empty_cell_costs_its_neighbours():
     slipped = [*CELLS[:2], ["Eastcliff", "125", ""]]
     assert score_tables([cells(CELLS)], [[cells(CELLS)]]) == Tally(10, 10, 10)
     assert score_tables([cells(slipped)], [[cells(CELLS)]]) == Tally(9, 10, 10)
+
+
+def test_teds_counts_edits_to_a_tree_of_three_rows_and_nine_cells():
+    misread = [*CELLS[:2], ["Eastcliff", "", "126"]]
+    spanning = [
+        cell._replace(column_span=1 + (cell.text == "Eastcliff"))
+        for cell in cells(CELLS)
+        if cell.text
+    ]
+    assert teds([cell for cell in cells(CELLS) if cell.text], cells(CELLS)) == 1
+    assert teds(cells(misread), cells(CELLS)) == pytest.approx(1 - 1 / 3 / 12)
+    assert teds(cells(CELLS[:2]), cells(CELLS)) == pytest.approx(1 - 4 / 12)
+    assert teds(spanning, cells(CELLS)) == pytest.approx(1 - 2 / 12)
+
+
+def test_a_table_that_is_found_once_counts_once():
+    assert similarities([cells(CELLS)], [[cells(CELLS)] * 2]) == [1, 0]
 
 
 def test_a_heading_matches_once():
@@ -61,7 +79,9 @@ def test_evaluate_scores_tables(tmp_path, capsys):
     (tmp_path / "a-str.xml").write_text(
         f"<document><table><region>{labels}</region></table></document>"
     )
-    assert evaluate(tmp_path, capsys)["cells, pooled"] == {
+    scores = evaluate(tmp_path, capsys)
+    assert scores["tables"] == {"teds": 1, "found": 1, "of": 1}
+    assert scores["cells, pooled"] == {
         "precision": 1,
         "recall": 1,
         "f": 1,

@@ -5,13 +5,15 @@ import math
 import cv2
 import numpy as np
 import pytest
+from shapely import Point, Polygon
 
 from etv_beam.imaging import geometry
 from etv_beam.structure.blocks import Looks, arrange
-from tests.drawing import typeset
+from tests.drawing import centre, typeset
 
 SIZE, PITCH, STEP = 1000, 26, 10
 """Of the page, of a line and of a letter, as `typeset` sets them."""
+PROSE = "the river runs under a small stone bridge to the sea"
 INVOICE = """\
 Item                     Qty      Price       Amount
 Rye bread                  2       3.40         6.80
@@ -76,20 +78,36 @@ def test_an_invoices_items_keep_their_amounts():
     assert [cell.text for cell in table.cells if cell.is_header] == INVOICE_CELLS[0]
 
 
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_turned_table_on_an_upright_page(degrees):
+def turned(words, degrees, own_degrees=None):
+    """Their boxes may turn by less than their places, as a detector's do."""
     matrix = geometry.affine(math.radians(degrees), 1, (300, 280), (500, 650))
-    words = [
-        word._replace(
-            quad=geometry.flatten(geometry.transform(np.reshape(word.quad, (4, 2)), matrix))
-        )
-        for word in typeset(INVOICE)
-    ]
-    prose = typeset(
-        "\n".join(["the river runs under a small stone bridge to the sea"] * 4), top=150
-    )
-    [table] = tables(prose + words)
+    quads = geometry.unflatten(word.quad for word in words)
+    centres = quads.mean(axis=1, keepdims=True)
+    own = math.radians(degrees if own_degrees is None else own_degrees)
+    quads = geometry.transform(centres, matrix) + geometry.rotate(quads - centres, own)
+    return [w._replace(quad=geometry.flatten(q)) for w, q in zip(words, quads, strict=True)]
+
+
+@pytest.mark.parametrize("degrees", [2, -2, 5, 90, 180, 270])
+def test_a_turned_table_on_an_upright_page(degrees):
+    words = turned(typeset(INVOICE), degrees)
+    [table] = tables(typeset("\n".join([PROSE] * 4), top=150) + words)
     assert rows(table) == INVOICE_CELLS
+    for word in words:
+        [cell] = [
+            c
+            for c in table.cells
+            if Polygon(np.reshape(c.quad, (4, 2))).contains(Point(centre(word)))
+        ]
+        assert word.text in cell.text
+
+
+@pytest.mark.parametrize(("degrees", "own_degrees"), [(1.2, 0.4), (-1.4, -0.7), (3, 2.3)])
+def test_rows_hold_on_a_skewed_page_whose_words_understate_the_skew(degrees, own_degrees):
+    expected = [["Port", "Tons"], *([f"Quay{n}", f"{n * 7 % 10}.5"] for n in range(9))]
+    words = typeset("\n".join(f"{label:75}{value}" for label, value in expected), left=-100)
+    [table] = tables(turned(words, degrees, own_degrees))
+    assert rows(table) == expected
 
 
 def test_a_grid_gives_spans_and_cells_of_several_lines():
@@ -214,6 +232,9 @@ Norton             Westbury              Eastcliff""",
     "prose": "\n".join(["   ".join(["the river runs under a small"] * 3)] * 6),
     "a list": "1.    Mend the nets\n2.    Tar the hull\n3.    Coil the ropes\n4.    Go to sea",
     "equations": "x = a + b        (1)\ny = a - b        (2)\nz = x + y        (3)",
+    "an axis": "\n".join(
+        ["10        20        30        40", *["Cod       Hake      Sole      Bass"] * 3]
+    ),
     "a form": "Name:       Ada\nPort:       Westbury\nBoat:       Heron\nCrew:       4",
 }
 
@@ -295,3 +316,74 @@ def test_a_tables_last_row_at_the_foot_of_the_page_is_no_footer():
     text = "\n\n".join("{:12}{:>8}{:>8}".format(*row) for row in expected)
     [table] = tables(typeset(text, top=660))
     assert rows(table) == expected
+
+
+def test_an_invoices_items_are_no_column_of_prose():
+    items = """\
+Front and rear mooring lines, tarred         100.00     100.00
+New set of brass rowlocks and pins            15.00      30.00
+Labour on the hull and on the deck             5.00      15.00"""
+    seller = typeset("\n".join(["Harbour Stores and General Chandlery"] * 4))
+    stamp = typeset("Second\ncopy\nfor\nyou", left=500, top=213)
+    [table] = tables(seller + stamp + typeset(items, top=400))
+    assert [row[-1] for row in rows(table)] == ["100.00", "30.00", "15.00"]
+    assert rows(table)[0][0].startswith("Front")
+
+
+def test_a_head_above_the_first_rule_belongs_to_its_table():
+    [table] = tables(
+        *drawn("""\
+Port        Boats      Tons
+
+---------------------------
+Westbury       12       340
+---------------------------
+Norton          7       125
+---------------------------
+Eastcliff       3        18""")
+    )
+    assert [row[0] for row in rows(table)] == ["Port", "Westbury", "Norton", "Eastcliff"]
+
+
+def test_wrapped_cells_keep_to_their_rows_when_values_stand_halfway_down():
+    labels = ["Open Boats\nNorth Sea\nin all", "Open Boats\nBaltic Fleet\nin all"] * 2
+    words = typeset(f"{'Fleet':25}Count     Tons", top=160)
+    for at, label in enumerate(labels):
+        words += typeset(label, top=200 + 90 * at)
+        words += typeset(f"{at + 1}         {9 - at}.5", left=300, top=226 + 90 * at)
+    [table] = tables(words)
+    assert rows(table)[1:] == [
+        [label, f"{at + 1}", f"{9 - at}.5"] for at, label in enumerate(labels)
+    ]
+
+
+def test_a_caption_makes_a_table_of_two_columns_of_words():
+    text = "Port         Trade\nWestbury     Cod and hake\nNorton       Timber\nEastcliff    Coal"
+    assert tables(typeset(text)) == []
+    [table] = tables(typeset(f"Table 4: Trades\n\n{text}"))
+    assert rows(table)[2] == ["Norton", "Timber"]
+
+
+def test_a_receipts_summary_of_tax_is_a_table_of_its_own():
+    items, tax = tables(
+        typeset("""\
+Item                       Total
+Rope                        5.50
+Tar                         2.70
+Cash                        8.20
+Tax summary     Net          Tax
+Standard       7.74         0.46
+Reduced        0.00         0.00""")
+    )
+    assert rows(items)[1:] == [["Rope", "5.50"], ["Tar", "2.70"], ["Cash", "8.20"]]
+    assert rows(tax)[0] == ["Tax summary", "Net", "Tax"]
+
+
+def test_leaders_stay_out_of_cells():
+    text = """\
+Port                 Boats     Tons
+Westbury........        12      340
+Norton Inc. . . . .      7      125
+Eastcliff .......        3       18"""
+    blocks, _ = arrange(typeset(text), SIZE, SIZE)
+    assert [row[0] for row in rows(blocks[0])] == ["Port", "Westbury", "Norton Inc.", "Eastcliff"]

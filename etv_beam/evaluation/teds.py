@@ -38,7 +38,7 @@ def teds(found: Sequence[Cell], expected: Sequence[Cell]) -> float:
     for first, second in product(a.rows, b.rows):
         cells = costs[a.starts[first] : first, b.starts[second] : second]
         costs[first, second] = _distance(cells, *map(np.arange, cells.shape))
-    return 1 - _distance(costs, a.starts, b.starts) / max(len(a.texts), len(b.texts))
+    return max(1 - _distance(costs, a.starts, b.starts) / max(len(a.texts), len(b.texts)), 0)
 
 
 def _distance(costs: Array, first: Array, second: Array) -> float:

@@ -15,8 +15,18 @@ MIN_PART = 3
 MIN_TELLING_TAIL = 5
 """Letters of a word that shows a compound by itself, as "based" does, after more than a prefix."""
 
+COMPOUND = re.compile(
+    r"(self|well|non|cross|long|short|high|low|full|half|large|small|real|open|first|second|third"
+    r"|two|three|four|five|six|year|world)-(?!ing|ness|est|ment|er|en[sei]|light|ly|tion)\w{4,}"
+    r"|\w{4,}ly-\w{3,}ed"
+    r"|\w{3,}-(based|related|oriented|driven|specific|dimensional|friendly|level|scale|term|known"
+    r"|like|free|making|owned|sized|dependent)"
+)
+"""English ones, by a part that is seldom a mere syllable."""
+
 _WORD = r"[^\W\d_]+"
-_BROKEN = re.compile(rf"\b({_WORD})[{HYPHENS}{SOFT_HYPHEN}]\n+({_WORD})")
+_LINE_END = re.compile(rf"[{HYPHENS}{SOFT_HYPHEN}]\n+")
+_BROKEN = re.compile(rf"\b({_WORD}){SOFT_HYPHEN}({_WORD})")
 _PAIRS = re.compile(rf"\b({_WORD})(?=[{HYPHENS}]({_WORD}))")
 
 
@@ -24,14 +34,14 @@ class Spelling:
     """The words that a document writes whole, and the pairs that it writes with a hyphen."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words: set[str] = set()
-        self._pairs: set[tuple[str, str]] = set()
-        broken: set[tuple[str, str]] = set()
+        tokens: set[str] = set()
         for text in map(str.lower, texts):
-            broken.update(_BROKEN.findall(text))
-            whole = _BROKEN.sub(" ", text)
-            self._words.update(re.findall(_WORD, whole))
-            self._pairs.update(_PAIRS.findall(whole))
+            tokens.update(_LINE_END.sub(SOFT_HYPHEN, text).split())
+        # Most words recur, so each is searched only once.
+        text = " ".join(tokens)
+        broken = set(_BROKEN.findall(text))
+        whole = _BROKEN.sub(" ", text)
+        self._words, self._pairs = set(re.findall(_WORD, whole)), set(_PAIRS.findall(whole))
         # Many word processors break a line only at a hyphen that is there already.
         divided = sum(head + tail in self._words for head, tail in broken)
         compounds = len(broken & self._pairs)
@@ -57,6 +67,8 @@ class Spelling:
             return False
         if head + tail in self._words:
             return True
+        if COMPOUND.fullmatch(f"{head}-{tail}"):
+            return False
         are_words = tail in self._words and (
             (head in self._words and min(len(head), len(tail)) >= MIN_PART)
             or (len(head) > MIN_PART and len(tail) >= MIN_TELLING_TAIL)

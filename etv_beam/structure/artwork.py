@@ -9,11 +9,13 @@ import numpy as np
 from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.blots import window
 from etv_beam.structure.boxes import Box, Rule, Rules
-from etv_beam.structure.sheet import Sheet, View
+from etv_beam.structure.sheet import FONT_SIZE_STEP, Sheet, View
 
 WORKING_HEIGHT = 12
 """Pixels that a usual word is high, at most, in the view that is searched."""
 MIN_RULE_CONTRAST, MIN_PICTURE_CONTRAST = 14, 24
+MIN_TYPED_CONTRAST = 7
+"""Of a level edge where there is no noise. A table's rows are often shaded this faintly."""
 MAX_SHARE_IN_WORDS = 0.85
 """A line that lies further within words is an underline, or part of their letters."""
 LONGER = 3
@@ -26,6 +28,7 @@ RULE_RIM = np.array([-2, -2, 2, 2])
 """Pixels round a rule's bounds."""
 BLANK_RIM = 20
 """Times as many, that are searched round all that is drawn. No filter reaches further."""
+MAX_SPECKS = 300
 TRANSPOSED = [1, 0, 3, 2]
 
 # In word heights.
@@ -36,6 +39,8 @@ MAX_BREAK = 0.5
 WORD_RIM = 0.25
 PICTURE_GAP = 0.7
 MIN_PICTURE_SIDE = 2.5
+FRAME_RIM = 1.0
+MIN_SPECK, MAX_SPECK = 0.25, 1.0
 
 
 class Artwork(NamedTuple):
@@ -44,6 +49,8 @@ class Artwork(NamedTuple):
     networks: list[Box] = []  # noqa: RUF012
     """Around rules of both directions that meet: a table's grid, a frame, a chart's axes."""
     has_figures: bool = True
+    specks: list[Box] = []  # noqa: RUF012
+    """Small and compact, as bullets are."""
 
 
 def find_artwork(sheet: Sheet, view: View) -> Artwork:
@@ -51,53 +58,49 @@ def find_artwork(sheet: Sheet, view: View) -> Artwork:
     shades, height = view.shades, sheet.height * view.scale
     words = view.bounds(sheet)
     rim = WORD_RIM * height
+    contrast = MIN_TYPED_CONTRAST if sheet.size_step == FONT_SIZE_STEP else MIN_RULE_CONTRAST
     steps = [
         cv2.morphologyEx(shades, cv2.MORPH_GRADIENT, _kernel(*size)) for size in ((1, 3), (3, 1))
     ]
-    across = _lines(steps[0], words + np.array([-rim, 0, rim, 0]), MIN_ACROSS * height, height)
+    edges = (steps[0] > contrast).view(np.uint8), (steps[1] > MIN_RULE_CONTRAST).view(np.uint8)
+    across = _lines(edges[0], words + np.array([-rim, 0, rim, 0]), MIN_ACROSS * height, height)
     in_words = words + np.array([-rim / 2, -rim, rim / 2, rim])
-    down = _lines(cv2.transpose(steps[1]), in_words[:, TRANSPOSED], MIN_DOWN * height, height)
+    down = _lines(cv2.transpose(edges[1]), in_words[:, TRANSPOSED], MIN_DOWN * height, height)
     ruled = _painted(shades, across + RULE_RIM)
     down = _long_or_joined(down[:, TRANSPOSED], ruled, height)
     ruled |= _painted(shades, down + RULE_RIM)
 
     detail = cv2.subtract((cv2.max(*steps) > MIN_PICTURE_CONTRAST).view(np.uint8), ruled)
-    pictures = []
+    pictures = specks = np.empty((0, 4))
     if cv2.hasNonZero(detail):
         detail = cv2.subtract(detail, _painted(shades, words + np.array([-rim, -rim, rim, rim])))
-        gap = _kernel(PICTURE_GAP * height, PICTURE_GAP * height)
-        pictures = [
-            bounds
-            for bounds in _large(cv2.morphologyEx(detail, cv2.MORPH_CLOSE, gap), height)
-            if detail[window(bounds)].mean() > MIN_PICTURE_DETAIL
-        ]
+        pictures, specks = _pictures(detail, height), _specks(detail, height)
     level, upright = (map(view.box, bounds) for bounds in (across, down))
     rules = Rules(
         sorted(Rule((box.top + box.bottom) / 2, box.left, box.right) for box in level),
         sorted(Rule((box.left + box.right) / 2, box.top, box.bottom) for box in upright),
     )
-    networks = [*map(view.box, _large(ruled, height))] if len(down) else []
-    return Artwork(rules, [*map(view.box, pictures)], networks)
+    networks = [*map(view.box, _large(_outlines(ruled), height))] if len(down) else []
+    return Artwork(rules, [*map(view.box, pictures)], networks, specks=[*map(view.box, specks)])
 
 
 def _without_blank_margins(view: View) -> View:
     """Under typed words there is often no more than a rule."""
-    marked = cv2.threshold(view.shades, 255 - MIN_RULE_CONTRAST, 1, cv2.THRESH_BINARY_INV)[1]
+    marked = cv2.threshold(view.shades, 255 - MIN_TYPED_CONTRAST, 1, cv2.THRESH_BINARY_INV)[1]
     left, top, width, height = cv2.boundingRect(marked)
     rows, columns = window(np.array([left, top, left + width, top + height]) + BLANK_RIM * RULE_RIM)
     origin = view.origin + np.array([columns.start, rows.start]) / view.scale
     return View(view.shades[rows, columns], view.scale, origin)
 
 
-def _lines(steps: Pixels, words: Array, min_length: float, height: float) -> Array:
+def _lines(edges: Pixels, words: Array, min_length: float, height: float) -> Array:
     """The bounds of the level edges that are long, thin and not those of words."""
-    edges = (steps > MIN_RULE_CONTRAST).view(np.uint8)
     seeds = cv2.erode(edges, _kernel(min_length, 1))
     # Only the rows that hold any are searched, each with the next so that they stay apart.
     is_held = seeds.max(axis=1) > 0
     if not len(ys := np.flatnonzero(is_held | np.roll(is_held, 1))):
         return np.empty((0, 4))
-    long, in_words = cv2.dilate(seeds[ys], _kernel(min_length, 1)), _painted(steps, words)[ys]
+    long, in_words = cv2.dilate(seeds[ys], _kernel(min_length, 1)), _painted(edges, words)[ys]
     # Letters make short edges, which must not thicken a rule that they touch.
     longer = cv2.morphologyEx(long & in_words, cv2.MORPH_OPEN, _kernel(LONGER * min_length, 1))
     clear = cv2.dilate(long & ~in_words, _kernel(LONGER * min_length, 1))
@@ -113,14 +116,32 @@ def _lines(steps: Pixels, words: Array, min_length: float, height: float) -> Arr
     return np.array(lines, float).reshape(-1, 4)
 
 
+def _pictures(detail: Pixels, height: float) -> Array:
+    gap = _kernel(PICTURE_GAP * height, PICTURE_GAP * height)
+    found = _large(_outlines(cv2.morphologyEx(detail, cv2.MORPH_CLOSE, gap)), height)
+    return np.array([bounds for bounds in found if _is_detailed(detail, bounds, height)])
+
+
+def _specks(detail: Pixels, height: float) -> Array:
+    found = _outlines(detail)
+    sides = np.sort(found[:, 2:] - found[:, :2]) / height
+    return np.asarray(found[(sides[:, 0] > MIN_SPECK) & (sides[:, 1] < MAX_SPECK)][:MAX_SPECKS])
+
+
+def _is_detailed(detail: Pixels, bounds: Array, height: float) -> bool:
+    """Also within, as a rounded or shadowed frame is not."""
+    within = bounds + FRAME_RIM * height * np.array([1, 1, -1, -1])
+    shares = detail[window(bounds)].mean(), 2 * detail[window(within)].mean()
+    return bool(min(shares) > MIN_PICTURE_DETAIL)
+
+
 def _long_or_joined(down: Array, across: Pixels, height: float) -> Array:
     """A short upright line on its own is a letter's stem, or a bracket."""
     is_long = down[:, 3] - down[:, 1] > MIN_LONE_DOWN * height
     return np.asarray(down[is_long | np.array([across[window(b)].any() for b in down], bool)])
 
 
-def _large(mask: Pixels, height: float) -> Array:
-    found = _outlines(mask)
+def _large(found: Array, height: float) -> Array:
     return np.asarray(found[(found[:, 2:] - found[:, :2]).min(axis=1) > MIN_PICTURE_SIDE * height])
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array
 from etv_beam.records.page import Block, Cell, Line, Word
+from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.structure.parts import Part
 from etv_beam.structure.sheet import Sheet
@@ -26,14 +27,14 @@ def blocks_of(sheet: Sheet, words: Sequence[Word], parts: Sequence[Part]) -> Ite
     ]
     lines = (
         _line([words[at] for at in _in_order(sheet, row.tolist())], quad)
-        for row, quad in zip(rows, _quads(sheet, bounds), strict=True)
+        for row, quad in zip(rows, _quads(sheet, _corners(bounds)), strict=True)
     )
     edges = map(Box._make, bounds.tolist())
     boxes = [
         Box.around([*islice(edges, len(part.rows)), *([part.inset.box] if part.inset else [])])
         for part in parts
     ]
-    for part, quad in zip(parts, _quads(sheet, np.array(boxes)), strict=True):
+    for part, quad in zip(parts, _quads(sheet, _corners(np.array(boxes))), strict=True):
         own = list(islice(lines, len(part.rows)))
         cells = _cells(sheet, part.inset) if isinstance(part.inset, Table) else []
         text = "\n".join(line.text for line in own if line.text)
@@ -51,12 +52,12 @@ def _cells(sheet: Sheet, table: Table) -> list[Cell]:
     xs, ys = table.xs, table.ys
     bounds = [(xs[c.start], ys[r.start], xs[c.stop], ys[r.stop]) for r, c, _ in table.cells]
     cells = []
-    for (rows, columns, lines), quad in zip(
-        table.cells, _quads(sheet, np.array(bounds)), strict=True
-    ):
+    quads = _quads(sheet, sheet.as_printed(_corners(np.array(bounds)), table.words))
+    for (rows, columns, lines), quad in zip(table.cells, quads, strict=True):
         texts = (_text(sheet, [at for phrase in line for at in phrase.words]) for line in lines)
         place = rows.start, columns.start, len(rows), len(columns), rows.start < table.head_rows
-        cells.append(Cell("\n".join(filter(None, texts)), quad, *place))
+        text = "\n".join(filter(None, (marks.TRAILING_LEADER.sub("", text) for text in texts)))
+        cells.append(Cell(text, quad, *place))
     return cells
 
 
@@ -70,6 +71,10 @@ def _in_order(sheet: Sheet, words: list[int]) -> list[int]:
     return [words[at] for at in direction.logical_order([sheet.texts[at] for at in words])]
 
 
-def _quads(sheet: Sheet, bounds: Array) -> list[list[float]]:
-    quads = geometry.rotate(geometry.box_quads(*bounds.reshape(-1, 4).T), sheet.angle)
+def _corners(bounds: Array) -> Array:
+    return geometry.box_quads(*bounds.reshape(-1, 4).T)
+
+
+def _quads(sheet: Sheet, corners: Array) -> list[list[float]]:
+    quads = geometry.rotate(corners, sheet.angle)
     return list((quads.reshape(-1, 8).round(1) + 0.0).tolist())  # never -0.0

@@ -9,12 +9,15 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.records.page import Block, Word
+from etv_beam.records.roles import Role
 from etv_beam.structure import lettering
 from etv_beam.structure.artwork import WORKING_HEIGHT, Artwork, find_artwork
 from etv_beam.structure.assembly import blocks_of
 from etv_beam.structure.boxes import Box
+from etv_beam.structure.bullets import mark_bullets, seat_bullets
 from etv_beam.structure.parts import Part, find_parts
 from etv_beam.structure.sheet import Sheet, View
+from etv_beam.structure.tilt import straighten
 from etv_beam.text.style import Style
 
 MAX_SKEW = math.radians(35)
@@ -71,7 +74,7 @@ def _one_direction(
     words: Sequence[Word], size: tuple[int, int], looks: Looks, is_main: bool
 ) -> Layout:
     quads = geometry.unflatten(word.quad for word in words)
-    sheet = Sheet(quads, [word.text for word in words], _is_turned(geometry.angles(quads)))
+    sheet = Sheet(quads, words, _is_turned(geometry.angles(quads)))
     styles, picture = looks.styles or {}, looks.picture
     known = [styles.get(tuple(word.quad)) for word in words]
     if 2 * known.count(None) < len(known):
@@ -81,11 +84,16 @@ def _one_direction(
     drawn = Artwork()
     if picture is not None:
         drawn = find_artwork(sheet, View.of(sheet, picture, size[0], WORKING_HEIGHT))
+    mark_bullets(sheet, drawn.specks)
+    straighten(sheet)
+    seat_bullets(sheet)
     if not is_main:  # that has taken the figures
         drawn = drawn._replace(pictures=[], has_figures=False)
     corners = geometry.rotate(geometry.box_quads(0, 0, *size), -sheet.angle)
     page = Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
     parts = find_parts(sheet, drawn, page)
+    if not is_main and len(words) < MIN_WORDS_FOR_ARTWORK:  # a stamp heads nothing
+        parts = [Part(Role.TEXT, part.rows) if part.role is Role.TITLE else part for part in parts]
     degrees = (math.degrees(sheet.angle) - LEAST_ROTATION) % 360 + LEAST_ROTATION
     rotation = round(degrees, 1) + 0.0  # never -0.0
     return Layout(list(blocks_of(sheet, words, parts)), rotation, sheet, drawn, parts)

@@ -1,7 +1,7 @@
 """Reading order: columns of prose come one after another, while a table's rows stay whole."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import fmean, median
 
 import numpy as np
@@ -14,6 +14,7 @@ from etv_beam.structure.sheet import Group, Sheet, split
 MIN_GUTTER = 0.6
 WIDE_GUTTER = 2.0
 SECTION_GAP = 1.5
+MAX_BLANK_IN_COLUMN = 0.5
 BINS_PER_HEIGHT = 8
 
 MAX_BINS = 4000
@@ -44,6 +45,7 @@ MIN_INSET_SHARE = 0.4
 LEVEL_TOLERANCE = 0.3
 """In word heights, between the middles of a table's cells in one row."""
 MIN_SHARE_LEVEL = 0.7
+MIN_SHARE_OF_AMOUNTS = 0.25
 
 
 def regions(sheet: Sheet, group: Group) -> Iterator[Group]:
@@ -62,14 +64,38 @@ def _split_at_gutter(sheet: Sheet, group: Group) -> list[Group] | None:
     bands = sheet.bands(group)
     for first, stop, x in islice(_gutters(sheet, bands), MAX_CANDIDATES):
         stop = _section_end(sheet, bands, first, stop, x)
-        section = np.concatenate(bands[first:stop])
-        left, right = section[sheet.left[section] < x], section[sheet.left[section] >= x]
+        left, right = _sides(sheet, bands[first:stop], x)
         if len(left) and len(right) and _are_columns(sheet, left, right):
+            edge = sheet.left[right].min()
+            first -= _count_overfull(sheet, bands[first::-1], edge)
+            stop += _count_overfull(sheet, bands[stop - 1 :], edge)
+            left, right = _sides(sheet, bands[first:stop], x)
             above, below = (
                 np.concatenate([group[:0], *part]) for part in (bands[:first], bands[stop:])
             )
             return [above, *([right, left] if sheet.is_right_to_left else [left, right]), below]
     return None
+
+
+def _sides(sheet: Sheet, bands: list[Group], x: float) -> tuple[Group, Group]:
+    section = np.concatenate(bands)
+    return section[sheet.left[section] < x], section[sheet.left[section] >= x]
+
+
+def _count_overfull(sheet: Sheet, bands: list[Group], edge: float) -> int:
+    """Of the bands after a section's last, those that go on with it, though one narrows the gutter.
+
+    `edge` is where the right column starts.
+    """
+    reach = LEVEL_TOLERANCE * sheet.height
+    for count, (last, band) in enumerate(pairwise(bands)):
+        a, b = sheet.box(last), sheet.box(band)
+        is_close = max(a.top - b.bottom, b.top - a.bottom) < MAX_BLANK_IN_COLUMN * sheet.height
+        crosses = (sheet.left[band] < edge - reach) & (sheet.right[band] > edge)
+        starts = np.abs(sheet.left[band] - edge) < reach
+        if not is_close or crosses.any() or not (starts.any() or b.right < edge):
+            return count
+    return len(bands) - 1
 
 
 def _gutters(sheet: Sheet, bands: list[Group]) -> Iterator[tuple[int, int, float]]:
@@ -138,18 +164,34 @@ def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
     if gutter < WIDE_GUTTER and fewer < MIN_FEWER_ROWS_AT_NARROW_GUTTER:
         return False
     flows = [_has_a_paragraph(sheet, rows) for rows in sides]
+    if _are_labelled_amounts(sheet, sides[0], sides[1], flows[0]):
+        return False
     is_prose = [flow or _is_prose(sheet, rows) for flow, rows in zip(flows, sides, strict=True)]
     if all(is_prose) or not any(is_prose):
         return all(is_prose)
     prose, other = sides if is_prose[0] else sides[::-1]
     texts = [sheet.text(row) for row in other]
-    if 2 * sum(map(marks.is_list_marker, texts)) > len(texts):
+    labels = (marks.is_list_marker(text) or marks.EQUATION_NUMBER.fullmatch(text) for text in texts)
+    if 2 * sum(map(bool, labels)) > len(texts):
         return False
     if any(flows) and _flows_past(sheet, prose, other):
         return True
-    # Amounts may stand halfway down their labels.
-    are_amounts = is_prose[0] and 2 * sum(map(marks.is_value, texts)) > len(texts)
-    return not are_amounts and not _rows_pair_off(sheet, *sides)
+    return not _rows_pair_off(sheet, *sides)
+
+
+def _are_labelled_amounts(sheet: Sheet, left: list[Group], right: list[Group], flows: bool) -> bool:
+    """Whether most rows that start with an amount have a label that starts at or just above it."""
+    firsts = (row[sheet.run[row] == sheet.run[row[0]]] for row in right)
+    amounts = [sheet.middle[run[0]] for run in firsts if marks.is_value(sheet.text(run))]
+    if not amounts or len(amounts) < MIN_SHARE_OF_AMOUNTS * len(right):
+        return False
+    if not flows:
+        middles = np.array([sheet.middle[row[0]] for row in left])
+        offsets = np.abs(np.array(amounts)[:, None] - middles).min(axis=1)
+        return bool(np.mean(offsets < sheet.height) > 1 / 2)
+    starts = [sheet.middle[row[0]] for row in left if not marks.runs_on(sheet.texts[row[0]])]
+    between = np.searchsorted(amounts, np.array(starts) - LEVEL_TOLERANCE * sheet.height)
+    return len({*between.tolist()} - {len(amounts)}) > MIN_SHARE_LEVEL * len(amounts)
 
 
 def _is_mostly_insets(sheet: Sheet, side: Group) -> bool:

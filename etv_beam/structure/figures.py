@@ -45,6 +45,8 @@ def find_figures(
         for box in sorted([*artwork.pictures, *charts], key=lambda box: -box.area)[:MAX_PARTS]
         if not any(box.shared(table) for table in tables) and _is_pictorial(sheet, words, box, page)
     ]
+    if not parts:
+        return []
     boxes = _merged(parts, PART_REACH * sheet.height)
     boxes = [
         box
@@ -80,7 +82,7 @@ def _is_pictorial(sheet: Sheet, words: Group, box: Box, page: Box) -> bool:
     inside = sheet.inside(words, box)
     if not len(inside):
         return True
-    covered = ((sheet.right - sheet.left)[inside] * (sheet.bottom - sheet.top)[inside]).sum()
+    covered = sheet.area(inside)
     in_prose = sheet.run_lengths[inside] > MAX_LABEL_WORDS
     return bool(
         box.area < MAX_PAGE_SHARE * page.area

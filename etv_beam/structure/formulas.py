@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+import numpy as np
+
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.structure.phrases import TextLine
@@ -10,7 +12,9 @@ from etv_beam.structure.sheet import Sheet
 
 MIN_INDENT = 1.5
 """In word heights."""
-MAX_PLAIN_SHARE = 0.35
+MIN_GARBLED_SHARE = 0.4
+"""Of its words, on a scan."""
+MAX_PLAIN_SHARE, MAX_PLAIN_SHARE_IN_EQUATION = 0.35, 0.55
 """Of a formula's characters, that are in ordinary words."""
 
 
@@ -18,25 +22,36 @@ def are_formulas(sheet: Sheet, lines: list[TextLine], column: Box) -> Iterator[b
     """For each line. A numerator or a limit has no operator, and goes with a line that has."""
     for is_symbolic, run in groupby(lines, lambda line: _is_symbolic(sheet, line, column)):
         own = list(run)
-        yield from [is_symbolic and any(_has_an_operator(sheet, line) for line in own)] * len(own)
+        yield from [is_symbolic and _are_mathematics(sheet, own)] * len(own)
 
 
 def _is_symbolic(sheet: Sheet, line: TextLine, column: Box) -> bool:
     """Set apart, and with hardly an ordinary word."""
-    texts = [sheet.texts[at] for at in line.words.tolist()]
-    is_numbered = marks.EQUATION_NUMBER.fullmatch(texts[-1])
+    is_numbered = marks.EQUATION_NUMBER.fullmatch(sheet.texts[int(line.words[-1])])
     if line.phrases[0].left - column.left < MIN_INDENT * sheet.height and not is_numbered:
         return False
-    plain = sum(
-        len(text)
-        for text, at in zip(texts, line.words, strict=True)
+    words = line.words.tolist()
+    plain = [
+        at
+        for at in words
         if sheet.is_monospaced[at]
-        or (marks.PLAIN_WORD.fullmatch(text) and not sheet.is_mathematical[at])
+        or (
+            marks.PLAIN_WORD.fullmatch(sheet.texts[at])
+            and not (sheet.is_mathematical[at] or sheet.is_doubtful[at])
+        )
+    ]
+    most = MAX_PLAIN_SHARE_IN_EQUATION if is_numbered and "=" in line.text else MAX_PLAIN_SHARE
+    return bool(sheet.lengths[plain].sum() < most * sheet.lengths[words].sum())
+
+
+def _are_mathematics(sheet: Sheet, lines: list[TextLine]) -> bool:
+    """By a font, an operator or an equation's number. A scan's operators are often not read."""
+    words = np.concatenate([line.words for line in lines])
+    is_numbered = any(marks.EQUATION_NUMBER.fullmatch(line.phrases[-1].text) for line in lines)
+    is_garbled = sheet.is_doubtful[words].sum() > max(MIN_GARBLED_SHARE * len(words), 2)
+    return bool(
+        sheet.is_mathematical[words].sum() > 1
+        or (is_numbered and len(words) > 1)
+        or marks.OPERATOR.search(sheet.text(words))
+        or (is_garbled and sheet.is_distinct[words].any())
     )
-    return plain < MAX_PLAIN_SHARE * sum(map(len, texts))
-
-
-def _has_an_operator(sheet: Sheet, line: TextLine) -> bool:
-    is_in_maths = sheet.is_mathematical[line.words].sum() > 1
-    is_numbered = len(line.phrases) > 1 and marks.EQUATION_NUMBER.fullmatch(line.phrases[-1].text)
-    return bool(is_in_maths or is_numbered or marks.OPERATOR.search(line.text))

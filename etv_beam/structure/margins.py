@@ -24,6 +24,8 @@ REMOTE_BLANK = 1.5
 MIN_GAP_BY_PAGE_NUMBER = 2
 MAX_SIZE = 1.2
 """Of the page's usual type."""
+BODY_SIZE = 0.0145
+"""Of the page's height: about 12 points. A page of tables or charts has a smaller usual type."""
 PAGE_NUMBER = re.compile(
     r"(?i)\W{0,2}(page )?(\d{1,4}|[ivx]{1,5}|[a-z\d]-\d+)( ?(of|/) ?\d+)?\W{0,2}"
 )
@@ -59,7 +61,7 @@ def _margin(sheet: Sheet, bands: list[Group], near: Array, far: Array, height: f
             break
         if count == 1 and is_numbered:
             fits = depth < MARGIN_WITH_PAGE_NUMBER and blank > MIN_BLANK_BY_PAGE_NUMBER
-        elif _is_content(sheet, band):
+        elif _is_content(sheet, band, height):
             break
         else:
             limit = MARGIN if count == 1 or is_numbered else MARGIN_OF_SEVERAL_LINES
@@ -78,7 +80,7 @@ def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
 
 def _has_page_number(sheet: Sheet, band: Group) -> bool:
     """Alone, or at one end of the line and well apart from the rest, which is no amount's label."""
-    if len(rows := sheet.rows(band)) > 1 or sheet.size(band) > 2 * sheet.usual_size:
+    if len(rows := sheet.rows(band)) > 1 or sheet.sizes[band].max() > 2 * sheet.usual_size:
         return False
     [row] = rows
     if PAGE_NUMBER.fullmatch(text := sheet.text(row)):
@@ -89,7 +91,7 @@ def _has_page_number(sheet: Sheet, band: Group) -> bool:
     )
 
 
-def _is_content(sheet: Sheet, band: Group) -> bool:
+def _is_content(sheet: Sheet, band: Group, page_height: float) -> bool:
     row = sheet.rows(band)[0]
     text = sheet.text(row)
     is_footnote = marks.NOTE_MARK.match(text) and text.endswith(".")
@@ -100,9 +102,8 @@ def _is_content(sheet: Sheet, band: Group) -> bool:
         and not sheet.is_distinct[band].all()
     )
     is_a_stray = is_body and text.endswith(".") and len(np.unique(sheet.run[band])) == 1
-    return bool(
-        is_footnote or is_named or is_a_stray or sheet.size(band) > MAX_SIZE * sheet.usual_size
-    )
+    is_large = sheet.size(band) > max(MAX_SIZE * sheet.usual_size, BODY_SIZE * page_height)
+    return bool(is_footnote or is_named or is_a_stray or is_large)
 
 
 def _is_remote(sheet: Sheet, header: Group, group: Group, page: Box) -> bool:

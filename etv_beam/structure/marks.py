@@ -6,8 +6,11 @@ BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖➢➤✓�
 CURRENCIES = "$€£¥₹₩₽"
 BULLET = re.compile(rf"[{BULLETS}]")
 ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")
-LEADER = re.compile(r"[.·…_]+")
+DOTS = ".·…_"
+LEADER = re.compile(f"[{DOTS}]+")
+TRAILING_LEADER = re.compile(r"(?<=[^\s.·…]) ?[.·…]( ?[.·…]){3,}$")
 SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?:\.\d{1,2})*)\.?\s+")
+SUBSECTION = re.compile(r"\d{1,2}(\.\d{1,2})+\.?\s")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]\.?)?\d+(\.\d+)*[a-z]?\)")
 NOTE_MARK = re.compile(r"\d{1,3}(?![\d.,%])|\d{1,3}\.\s|[*\u2217†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
 NOTE = re.compile(r"(?i)(notes?|sources?|quelle|fuente|fonte)\s?[:.]")
@@ -17,23 +20,32 @@ CAPTION = re.compile(
     r"(?:[.:]\s(?=[A-Z][a-z])|\.?\s*([A-Z]{0,2}[-.]?\d+([-.\u2013]\d+)*[a-zA-Z]?|[IVX]+\b)"
     r"(\s*[:;.|\u2013\u2014-](?!\d)|\s*$|\s+[^a-z\s]))"
 )
+TABLE = re.compile(r"(?i)(\w+ )?(tab|таб|表)")
+"""Of captions, those of tables."""
 NUMBER = re.compile(
     rf"[\W_]*(?:[A-Z]{{2,3}} ?[{CURRENCIES}]? ?)??\d[\d\W]*"
     r"(?:[eE][-+]?\d+)?(?:[^\W\d]{1,2}|[A-Z]{3})?\W*"
 )
 NUMERAL = re.compile(r"[-+\u2212±<>]?\d[\d.,±]*")
 PAGE_NUMBERS = re.compile(r"(\d{1,4}([-\u2013]\d{1,4})?(,\s|,$|$))+")
+PAGE_AT_END = re.compile(r"[\s.](\d{1,4}|[ivx]{1,5})$")
 NO_VALUE = re.compile(r"[-\u2013\u2014\u2212.…†‡#*]{1,3}|(?i:n[./]?a\.?)")
 YEAR = re.compile(r"(19|20)\d\d([-\u2013/]\d{2,4})?\W?")
 OPERATOR = re.compile(r"[=∑∫∏√∂∇≈≡∈⊂⊆→∝{}]")
+SYMBOLS = re.compile(r"[-+()\[\]|]|[a-z]\d|^[A-Z]{2}[a-z]")
+"""Among a few letters, they make a formula's fragment."""
 PLAIN_WORD = re.compile(r"\W?[^\W\d_]{3,}(-[^\W\d_]*)*\W{0,2}")
 DIGIT = re.compile(r"\d")
 WORD = re.compile(r"[^\W\d_]{2}")
 LONG_WORD = re.compile(r"[^\W\d_]{4}")
 ADDRESS = re.compile(r"://|www\.|\w@\w")
 USUAL_HEADING = re.compile(
-    r"(?i)abstract|introduction|conclusions?|acknowledge?ments?|references|bibliography|contents"
+    r"(?i)(\d )?(abstract|introduction|conclusions?|acknowledge?ments?|references|bibliography"
+    r"|(table of )?contents)"
 )
+MEASURE = re.compile(r"\W{0,2}\d[\d.,]*\W?(\s\S+){1,4}")
+"""A number with its unit."""
+AMOUNT_FIELD = re.compile(r".*\w\s?:\s\W{0,2}\d[\d.,]*")
 OPEN_END = re.compile(r"([,/&-]|\b(and|or|of|for|the|to|in|on|with|by|from))$")
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 from operator import itemgetter
+from statistics import median
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from etv_beam.structure.sheet import Group, Sheet
 
 # In word heights. A pitch is from the middle of one line to that of the next.
 DEFAULT_PITCH = 1.4
-MAX_USUAL_PITCH = 2.2
+MAX_USUAL_PITCH = 2.5
 MIN_INDENT, MAX_INDENT = 0.7, 4
 MIN_LAST_LINE_SHORTFALL = 2
 
@@ -54,6 +55,23 @@ class Paragraph:
         return self.sheet.texts[int(self.lines[0].words[-1 if self.sheet.is_right_to_left else 0])]
 
     @property
+    def is_bulleted(self) -> bool:
+        return bool(
+            marks.BULLET.fullmatch(self.first_word)
+            or self.sheet.is_bulleted[self.lines[0].words[0]]
+        )
+
+    @property
+    def is_an_item(self) -> bool:
+        return self.is_bulleted or marks.is_list_marker(self.first_word)
+
+    @property
+    def is_an_entry(self) -> bool:
+        """Of a list of contents: dots lead to the number of a page."""
+        line = self.lines[-1]
+        return line.has_leader and bool(marks.PAGE_AT_END.search(line.text))
+
+    @property
     def is_prose(self) -> bool:
         return any(phrase.is_prose(self.sheet) for phrase in self.lines[0].phrases)
 
@@ -61,6 +79,8 @@ class Paragraph:
     def is_code(self) -> bool:
         """Line numbers may be in another font."""
         sheet = self.sheet
+        if not sheet.is_monospaced[self.words].any():
+            return False
         words = self.words[[not sheet.texts[at].isdecimal() for at in self.words.tolist()]]
         is_monospaced = len(words) and sheet.share(sheet.is_monospaced, words) > NEARLY_ALL
         return bool(is_monospaced) and not sheet.is_typewritten and self.first_word != "•"
@@ -74,18 +94,24 @@ class Paragraph:
 
 
 def break_up(sheet: Sheet, lines: list[TextLine], column: Box) -> Iterator[Paragraph]:
-    usual = _usual_pitch(sheet, lines)
-    flagged = zip(are_formulas(sheet, lines, column), lines, strict=True)
+    singles = [Paragraph(sheet, [line]) for line in lines]
+    usual = _usual_pitch(singles)
+    flagged = zip(are_formulas(sheet, lines, column), singles, strict=True)
     for is_formula, run in groupby(flagged, itemgetter(0)):
         own = [line for _, line in run]
         if is_formula:
-            yield Paragraph(sheet, own, is_formula=True)
+            yield _joined(own, is_formula=True)
         else:
-            yield from _prose(sheet, own, column, usual)
+            yield from _prose(own, column, usual)
 
 
-def _prose(sheet: Sheet, lines: list[TextLine], column: Box, usual: float) -> Iterator[Paragraph]:
-    singles = [Paragraph(sheet, [line]) for line in lines]
+def _joined(singles: list[Paragraph], is_formula: bool = False) -> Paragraph:
+    if len(singles) == 1 and not is_formula:
+        return singles[0]
+    return Paragraph(singles[0].sheet, [single.lines[0] for single in singles], is_formula)
+
+
+def _prose(singles: list[Paragraph], column: Box, usual: float) -> Iterator[Paragraph]:
     start = 0
     for at, (above, below) in enumerate(pairwise(singles), start=1):
         if (
@@ -93,22 +119,26 @@ def _prose(sheet: Sheet, lines: list[TextLine], column: Box, usual: float) -> It
             or _changes_type(above, below, column)
             or _opens_an_item(singles[start], above, below, column)
             or _is_indented(singles[start], above, below)
+            or above.is_an_entry
+            or (below.is_an_entry and above.text.endswith((".", ":")))
         ):
-            yield Paragraph(sheet, lines[start:at])
+            yield _joined(singles[start:at])
             start = at
-    yield Paragraph(sheet, lines[start:])
+    yield _joined(singles[start:])
 
 
-def _usual_pitch(sheet: Sheet, lines: list[TextLine]) -> float:
-    pairs = list(pairwise(Paragraph(sheet, [line]) for line in lines))
+def _usual_pitch(singles: list[Paragraph]) -> float:
+    pairs = list(pairwise(singles))
     pitches = [_pitch(*pair) for pair in pairs]
     # Between lines of prose, if there are any, as the parts of formulas lie closer.
-    in_prose = [_pitch(a, b) for a, b in pairs if a.is_prose and marks.runs_on(b.text)]
+    in_prose = [
+        p for p, (a, b) in zip(pitches, pairs, strict=True) if marks.runs_on(b.text) and a.is_prose
+    ]
     if in_prose:
-        return min(float(np.median(in_prose)), MAX_USUAL_PITCH)
+        return min(median(in_prose), MAX_USUAL_PITCH)
     if len(pitches) < 2:
         return DEFAULT_PITCH
-    return float(np.clip(np.quantile(pitches, USUAL_PITCH_QUANTILE), 1, DEFAULT_PITCH))
+    return min(max(sorted(pitches)[int(USUAL_PITCH_QUANTILE * len(pitches))], 1), DEFAULT_PITCH)
 
 
 def _pitch(above: Paragraph, below: Paragraph) -> float:
@@ -162,6 +192,8 @@ def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column:
     if below.is_code:
         return False
     is_after_a_stop = _is_short(above, column) or above.text.endswith((".", ":", ";"))
+    if sheet.is_bulleted[below.lines[0].words[0]]:
+        return True
     if marks.is_list_marker(word) and len(below.words) > 1:
         is_a_bullet = marks.BULLET.match(word) and not marks.is_value(word)
         return bool(is_a_bullet or is_after_a_stop or marks.is_list_marker(first.first_word))
@@ -178,10 +210,13 @@ def _is_indented(first: Paragraph, above: Paragraph, below: Paragraph) -> bool:
     if above.is_code or marks.runs_on(below.text):
         return False
     height = above.sheet.height
-    indent, excess = np.subtract(_ends(below), _ends(above)) / height
+    indent, excess = ((b - a) / height for a, b in zip(_ends(above), _ends(below), strict=True))
     follows_short_line = excess > MIN_LAST_LINE_SHORTFALL
-    if marks.is_list_marker(first.first_word):
-        is_back = _ends(below)[0] - _ends(first)[0] < MIN_INDENT * height
+    if first.is_an_item:
+        has_marker = marks.is_list_marker(first.first_word)
+        is_back = _ends(below)[0] - _ends(first)[0] < MIN_INDENT * (
+            height if has_marker else -height
+        )
         return is_back and bool(follows_short_line or (above is not first and indent < -MIN_INDENT))
     has_ended = follows_short_line or (above is not first and above.text.endswith("."))
     return bool(has_ended and MIN_INDENT < indent < MAX_INDENT)

@@ -9,6 +9,7 @@ import numpy as np
 from etv_beam.records.roles import Role
 from etv_beam.structure.artwork import Artwork
 from etv_beam.structure.boxes import Box, Rules
+from etv_beam.structure.charts import find_charts
 from etv_beam.structure.columns import regions
 from etv_beam.structure.figures import Figure, find_figures
 from etv_beam.structure.footnotes import count_footnotes, is_a_note_on
@@ -36,7 +37,13 @@ class Part(NamedTuple):
 def find_parts(sheet: Sheet, artwork: Artwork, page: Box) -> list[Part]:
     """Turned words are left out, but for those in a table or a figure."""
     words = np.arange(len(sheet.texts))
-    tables = ruled_tables(sheet, words, artwork)
+    charts = list(find_charts(sheet, artwork.rules))
+    artwork = artwork._replace(pictures=[*artwork.pictures, *charts])
+    tables = [
+        table
+        for table in ruled_tables(sheet, words, artwork)
+        if not any(table.box.grown(sheet.height).shared(chart) for chart in charts)
+    ]
     words = _without(words, [table.words for table in tables])
     figures = find_figures(sheet, words, artwork, [table.box for table in tables], page)
     words = _without(words, [figure.words for figure in figures])

@@ -33,7 +33,7 @@ class Phrase(NamedTuple):
 
     @staticmethod
     def of(sheet: Sheet, words: list[int]) -> "Phrase":
-        text = " ".join(sheet.texts[at] for at in words)
+        text = " ".join([sheet.texts[at] for at in words])
         left, right = float(sheet.left[words[0]]), float(sheet.right[words[-1]])
         return Phrase(words, left, right, text, marks.is_value(text))
 
@@ -58,6 +58,11 @@ class TextLine(NamedTuple):
         return (self.top + self.bottom) / 2
 
     @property
+    def has_leader(self) -> bool:
+        kept = sum(len(phrase.words) for phrase in self.phrases)
+        return kept < len(self.words) or any("...." in phrase.text for phrase in self.phrases)
+
+    @property
     def text(self) -> str:
         return " ".join(phrase.text for phrase in self.phrases)
 
@@ -65,7 +70,7 @@ class TextLine(NamedTuple):
 def text_lines(sheet: Sheet, group: Group, down: Sequence[Rule] = ()) -> list[TextLine]:
     lines = []
     for row in sheet.rows(group):
-        top, bottom = (float(edge[row].sum()) / len(row) for edge in (sheet.top, sheet.bottom))
+        top, bottom = (sum(edge[row].tolist()) / len(row) for edge in (sheet.top, sheet.bottom))
         walls = [rule.at for rule in down if rule.start < (top + bottom) / 2 < rule.end]
         lines.append(
             TextLine(row, _phrases(sheet, _without_leaders(sheet, row), walls), top, bottom)
@@ -75,11 +80,9 @@ def text_lines(sheet: Sheet, group: Group, down: Sequence[Rule] = ()) -> list[Te
 
 def _without_leaders(sheet: Sheet, row: Group) -> list[int]:
     kept = []
-    for is_dots, run in groupby(
-        row.tolist(), lambda at: bool(marks.LEADER.fullmatch(sheet.texts[at]))
-    ):
+    for is_dots, run in groupby(row.tolist(), lambda at: not sheet.texts[at].strip(marks.DOTS)):
         words = list(run)
-        lengths = [len(sheet.texts[at]) for at in words]
+        lengths = [len(sheet.texts[at]) for at in words] if is_dots else []
         # Two or three dots in each of several cells stand for missing values.
         if not is_dots or max(max(lengths), lengths.count(1)) < MIN_LEADER_DOTS:
             kept += words
@@ -95,8 +98,11 @@ def _phrases(sheet: Sheet, words: list[int], walls: list[float]) -> list[Phrase]
     groups = [[words[0]]]
     for at, word in enumerate(words[1:]):
         last = groups[-1]
+        if gaps[at] <= NUMBERS_GAP_SHARE and rooms[at] == rooms[at + 1]:
+            last.append(word)
+            continue
         pair = sheet.texts[last[-1]], sheet.texts[word]
-        is_wide = gaps[at] > 1 or (gaps[at] > NUMBERS_GAP_SHARE and _are_two_numbers(*pair))
+        is_wide = gaps[at] > 1 or _are_two_numbers(*pair)
         if rooms[at] == rooms[at + 1] and (not is_wide or _clings(*pair, len(last) == 1)):
             last.append(word)
         else:

@@ -33,11 +33,13 @@ def role_of(paragraph: Paragraph, following: Paragraph | None, body_size: float)
         return Role.FORMULA
     if marks.CAPTION.match(paragraph.text):
         return Role.CAPTION
-    if _is_title(paragraph, following, paragraph.size / body_size):
+    size = paragraph.size / body_size
+    may_head = not paragraph.is_code or size > LARGE or marks.SUBSECTION.match(paragraph.text)
+    if may_head and _is_title(paragraph, following, size):
         return Role.TITLE
     if paragraph.is_code:
         return Role.CODE
-    if marks.is_list_marker(paragraph.first_word) and marks.WORD.search(paragraph.text):
+    if paragraph.is_an_item and marks.WORD.search(paragraph.text):
         return Role.LIST_ITEM
     return Role.TEXT
 
@@ -74,18 +76,29 @@ def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) ->
     is_a_sentence = text.endswith(STOPS) and len(paragraph.words) > MAX_WORDS_BEFORE_A_STOP
     if size < least or is_a_sentence or not _could_be_title(paragraph):
         return False
-    if size > LARGE or (marks.USUAL_HEADING.fullmatch(text) and text[0].isupper()):
+    if size > LARGE or _is_a_usual_heading(text):
         return True
-    if marks.runs_on(text) or text.endswith((",", ";")) or marks.NOTE.match(text):
+    if (
+        marks.runs_on(text)
+        or marks.OPEN_END.search(text)
+        or text[-1] == ";"
+        or marks.NOTE.match(text)
+    ):
         return False
     is_numbered = bool(marks.SECTION_NUMBER.match(text))
     if paragraph.is_all(sheet.is_bold) and not sheet.is_mostly_bold:
         return is_numbered or following is None or not _is_its_like(paragraph, following)
     if _is_styled(paragraph, following, size):
         return True
-    if following is None:
-        return is_numbered and text.isupper()
+    if following is None or following.is_bulleted:
+        is_set_off = size > sheet.size_step and paragraph.is_all(sheet.is_distinct)
+        if is_set_off or following is None:
+            return (is_set_off and not text.endswith(STOPS)) or (is_numbered and text.isupper())
     return not text.endswith((".", ":")) and _heads(paragraph, following, size)
+
+
+def _is_a_usual_heading(text: str) -> bool:
+    return bool(marks.USUAL_HEADING.fullmatch(text)) and not marks.runs_on(text)
 
 
 def _is_styled(paragraph: Paragraph, following: Paragraph | None, size: float) -> bool:
@@ -128,15 +141,19 @@ def _could_be_title(paragraph: Paragraph) -> bool:
     ]
     worded = marks.SECTION_NUMBER.sub("", paragraph.text, count=1).replace(" ", "")
     letters = sum(map(str.isalpha, worded))
-    return (
+    return bool(
         "=" not in worded
         and not marks.ADDRESS.search(worded)
-        and len(lines) <= MAX_TITLE_LINES
+        and not marks.AMOUNT_FIELD.fullmatch(paragraph.text)
+        and not paragraph.is_an_entry
+        and len(lines) <= MAX_TITLE_LINES + bool(marks.SUBSECTION.match(paragraph.text))
         and len(paragraph.words) <= MAX_TITLE_WORDS
         and letters >= max(MIN_TITLE_LETTERS + worded.isascii(), MIN_LETTER_SHARE * len(worded))
         and not marks.is_value(paragraph.text)
-        and not marks.BULLET.fullmatch(paragraph.first_word)
+        and (marks.LONG_WORD.search(paragraph.text) or not marks.SYMBOLS.search(worded))
+        and not paragraph.is_bulleted
         and sheet.share(sheet.is_mathematical, paragraph.words) < 1 / 2
+        and not paragraph.is_all(sheet.is_doubtful)
         and max(gaps, default=0) < MAX_GAP_IN_TITLE * paragraph.size
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 from etv_beam.imaging import geometry, runs
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.ink import grey
+from etv_beam.records.page import Word
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.text import direction
@@ -34,16 +35,21 @@ EPSILON = 1e-6
 FONT_SIZE_STEP, INK_SIZE_STEP, BOX_SIZE_STEP = 1.07, 1.15, 1.35
 MAX_BOX_RATIO = 4
 MIN_TYPEWRITTEN_SHARE = 0.9
+MIN_PROSE_WORDS, MIN_PLAIN_SHARE = 6, 0.7
 FEW_WORDS = 40
 BODY_QUANTILE, FEW_WORDS_QUANTILE = 0.7, 0.25
 MIN_SPACES_SEEN = 5
+MIN_CONFIDENCE = 0.5
 
 
 class Sheet:
     """Insets, which are the tables and figures that text flows round, follow the words."""
 
-    def __init__(self, quads: Quads, texts: Sequence[str], is_turned: Array) -> None:
-        self.texts, self.is_turned = list(texts), is_turned
+    def __init__(self, quads: Quads, words: Sequence[Word], is_turned: Array) -> None:
+        self.texts = texts = [word.text for word in words]
+        self.is_turned = is_turned
+        self.is_doubtful = np.array([word.confidence for word in words]) < MIN_CONFIDENCE
+        """Probably misread, as most of a formula is."""
         self.is_left_to_right = not any(map(direction.is_right_to_left, {*"".join(texts)}))
         """Whether all of it is. `is_right_to_left` is of most of it."""
         self.is_right_to_left = not self.is_left_to_right and direction.is_right_to_left(texts)
@@ -57,11 +63,14 @@ class Sheet:
         if np.ptp(angles[~is_turned]):  # typed words are exactly alike
             own = [run for run in self.runs if not is_turned[run].all()]
             self.angle = runs.main_angle(quads, own)
+        self.slants = np.where(is_turned, 0, np.tan(angles - self.angle))
+        self.shifts = np.zeros((len(quads), 2))
+        """How far each word has been moved, to make its row level."""
         level = geometry.rotate(quads, -self.angle)
         self.bounds = np.c_[level.min(axis=1), level.max(axis=1)]
         """Of each word's quad, whatever is later done to its box."""
         self.heights = np.where(is_turned, np.ptp(level[..., 1], axis=1), geometry.heights(quads))
-        self.left, self.right = self.bounds[:, 0], self.bounds[:, 2]
+        self.left, self.right = self.bounds[:, ::2].T.copy()
         self.centre, self.middle = level.mean(axis=1).T
         self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
         self.height = max(float(np.median(self.heights[~is_turned])), 1.0)
@@ -70,6 +79,8 @@ class Sheet:
         self._is_alphabetic = np.array([*map(str.isalpha, texts)])
         self.is_inset = np.zeros(len(quads), bool)
         self.is_monospaced = self.is_mathematical = self.is_inset
+        self.is_bulleted = self.is_inset
+        """After a bullet that is drawn, or was not read."""
         self.is_distinct = self.is_inset
         """In another font or colour than the page's usual one. A scan shows only italics."""
         self.is_typewritten = False
@@ -92,16 +103,48 @@ class Sheet:
         is_usual = kinds == np.bincount(kinds, self.lengths).argmax()
         self.is_distinct = ~(is_usual | self.is_monospaced | self.is_mathematical)
         self._set_type(np.where(is_sound, sizes, self.sizes), is_bold, FONT_SIZE_STEP)
-        self.is_typewritten = bool(self.is_monospaced.mean() > MIN_TYPEWRITTEN_SHARE)
+        self._set_pitch(self.is_monospaced, np.ones(len(sizes), bool))
 
-    def set_measures(self, sizes: Array, is_bold: Array, is_italic: Array) -> None:
-        """From pixels."""
-        self.is_distinct = is_italic
+    def _set_pitch(self, is_monospaced: Array, is_known: Array) -> None:
+        """A page is typewritten if its prose is monospaced, or nearly all that can be told."""
+        self.is_monospaced = is_monospaced
+        if is_monospaced.any():
+            plain = np.bincount(self.run, self._is_alphabetic)[self.run]
+            in_prose = is_known & (
+                plain >= np.maximum(MIN_PROSE_WORDS, MIN_PLAIN_SHARE * self.run_lengths)
+            )
+            self.is_typewritten = bool(
+                is_monospaced.sum() > MIN_TYPEWRITTEN_SHARE * is_known.sum()
+                or 2 * is_monospaced[in_prose].sum() > max(in_prose.sum(), FEW_WORDS)
+            )
+
+    def set_measures(self, sizes: Array, is_bold: Array, is_italic: Array, pitches: Array) -> None:
+        """From pixels. A pitch is 1 if it is fixed, -1 if it is not, and 0 if that is unclear."""
+        self.is_distinct = is_italic & (pitches < 1)
+        self._set_pitch(pitches > 0, pitches != 0)
         self._set_type(sizes, is_bold, INK_SIZE_STEP)
 
     def trim(self, left: Array, right: Array) -> None:
         """Take a detector's margins off the words' ends."""
         self.left, self.right = self.left + left, self.right - right
+
+    def level(self, group: Group, slope: float) -> None:
+        """Turn words about their middle, by the small angle at which their rows slope."""
+        x, y = self.centre[group], self.middle[group]
+        across, down = slope * (y - y.mean()), -slope * (x - x.mean())
+        self.shifts[group] = np.c_[across, down]
+        for edge in self.left, self.centre, self.right:
+            edge[group] += across
+        for edge in self.top, self.middle, self.bottom:
+            edge[group] += down
+
+    def as_printed(self, points: Array, group: Group) -> Array:
+        """Points among some words, where they were before those were levelled."""
+        if not self.shifts[group].any():
+            return points
+        places = np.c_[self.centre[group], self.middle[group], np.ones(len(group))]
+        back = np.linalg.lstsq(places, self.shifts[group])[0]
+        return np.asarray(points - points @ back[:2] - back[2])
 
     def _set_type(self, sizes: Array, is_bold: Array, size_step: float) -> None:
         self.sizes, self.is_bold = np.maximum(sizes, 1), is_bold
@@ -113,7 +156,7 @@ class Sheet:
         spaces = ((self.left[after] - self.right[before]) / self.sizes[before])[is_a_space]
         self.space = median(spaces.tolist()) if len(spaces) > MIN_SPACES_SEEN else 0.0
         """The usual one between words, in the type's size."""
-        self.is_mostly_bold = bool(is_bold.mean() > 1 / 2)
+        self.is_mostly_bold = bool(2 * is_bold.sum() > max(len(is_bold), FEW_WORDS))
 
     def add_inset(self, box: Box) -> int:
         values = box._asdict() | {
@@ -125,8 +168,10 @@ class Sheet:
             "lengths": 1,
             "is_inset": True,
         }
-        flags = "is_turned", "is_bold", "is_distinct", "is_monospaced", "is_mathematical"
-        for name, value in (values | dict.fromkeys(flags, False)).items():
+        flags = (
+            name for name, value in vars(self).items() if name.startswith("is_") and np.ndim(value)
+        )
+        for name, value in (dict.fromkeys(flags, False) | values).items():
             setattr(self, name, np.append(getattr(self, name), value))
         self.texts.append("")
         return len(self.texts) - 1
@@ -146,6 +191,8 @@ class Sheet:
 
     def body_size(self, group: Group) -> float:
         """Of running text. Notes may outweigh it or, where there is little, titles."""
+        if not self.is_typewritten:
+            group = group[~self.is_monospaced[group]]
         if not len(group):
             return self.usual_size
         return self.size(group, BODY_QUANTILE if len(group) > FEW_WORDS else FEW_WORDS_QUANTILE)
@@ -156,6 +203,10 @@ class Sheet:
             return 0.0
         lengths: list[int] = self.lengths[group].tolist()
         return sum(compress(lengths, own)) / sum(lengths)
+
+    def area(self, group: Group) -> float:
+        """That its words cover."""
+        return float((self.right[group] - self.left[group]) @ self.heights[group])
 
     def inside(self, group: Group, box: Box) -> Group:
         """The words whose centres are."""

@@ -1,15 +1,17 @@
 """A table's columns: where rules run down it, and where its lines agree on a gap."""
 
 from bisect import bisect_left, insort
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Rule
-from etv_beam.structure.phrases import Phrase, TextLine
+from etv_beam.structure.phrases import MIN_SPACES, Phrase, TextLine
 from etv_beam.structure.sheet import Sheet
 
 MIN_WALL_SHARE = 0.5
@@ -20,6 +22,8 @@ MIN_SHARE_IN_RULED = 0.5
 MIN_RULED_WIDTH = 0.7
 MIN_OVERHANG = 0.3
 MIN_TIGHT_GAP = 0.38
+MIN_PLAIN_GAP = 2
+"""So wide, and with no line across it, a gap needs only two lines to agree."""
 
 
 class Piece(NamedTuple):
@@ -30,16 +34,51 @@ class Piece(NamedTuple):
     last: int
 
 
+class Extents(NamedTuple):
+    """Of what each column holds. A line from outside may be much wider, as a heading is."""
+
+    lefts: list[float]
+    rights: list[float]
+
+    @staticmethod
+    def of(sheet: Sheet, lines: Sequence[TextLine]) -> "Extents":
+        xs, held = separators(sheet, lines, []), defaultdict(list)
+        for line in lines:
+            for phrase, first, last in pieces(sheet, line, xs):
+                if first == last:
+                    held[first].append(phrase)
+        columns = [held[column] for column in sorted(held)]
+        return Extents(
+            [min(phrase.left for phrase in column) for column in columns],
+            [max(phrase.right for phrase in column) for column in columns],
+        )
+
+    def place(self, line: TextLine) -> list[Piece]:
+        """Each phrase in the columns that it overlaps, or else in the nearest."""
+        found = []
+        for phrase in line.phrases:
+            first = bisect_left(self.rights, phrase.left)
+            last = bisect_left(self.lefts, phrase.right) - 1
+            if first > last:
+                is_left = first == len(self.lefts) or (
+                    last >= 0 and phrase.left - self.rights[last] < self.lefts[first] - phrase.right
+                )
+                first = last = last if is_left else first
+            found.append(Piece(phrase, first, last))
+        return found
+
+
 def separators(sheet: Sheet, lines: Sequence[TextLine], down: Sequence[Rule]) -> list[float]:
     """The x between each column and the next."""
     walls = _walls(sheet, lines, down)
+    left, right = min(li.phrases[0].left for li in lines), max(li.phrases[-1].right for li in lines)
     is_ruled = (
-        len(walls) > 1
+        sum(left < x < right for x in walls) > 1
         and sum(rule.covers(lines[0].top, lines[-1].bottom) for rule in down)
         > lines[-1].bottom - lines[0].top
     )
     least = max(MIN_LINES_IN_RULED, MIN_SHARE_IN_RULED * len(lines)) if is_ruled else 1
-    found = _agreed_gaps(lines, walls, least)
+    found = _agreed_gaps(lines, walls, least, MIN_PLAIN_GAP * sheet.height)
     return _without_idle(sheet, lines, found, walls)
 
 
@@ -68,14 +107,18 @@ def _walls(sheet: Sheet, lines: Sequence[TextLine], down: Sequence[Rule]) -> lis
         passed = [line for line in lines if rule.start < line.middle < rule.end]
         parts = sum(line.phrases[0].left < rule.at < line.phrases[-1].right for line in passed)
         is_long = rule.end - rule.start > MIN_WALL_SHARE * (lines[-1].bottom - lines[0].top)
-        if is_apart and (is_long or parts):
+        # A letter's stem may pass for a rule, which the other lines then disregard.
+        struck = (p for line in lines for p in line.phrases if p.left < rule.at < p.right)
+        if is_apart and (is_long or (parts and len([*struck]) <= len(lines) / 2)):
             walls.append(rule.at)
     left = min(line.phrases[0].right for line in lines)
     right = max(line.phrases[-1].left for line in lines)
     return [x for x in walls if left - sheet.height < x < right + sheet.height]
 
 
-def _agreed_gaps(lines: Sequence[TextLine], walls: list[float], least: float) -> list[float]:
+def _agreed_gaps(
+    lines: Sequence[TextLine], walls: list[float], least: float, plain: float
+) -> list[float]:
     """Narrow gaps speak first, as a wide one may hold an empty cell."""
     pairs = [pair for line in lines for pair in pairwise(line.phrases)]
     gaps = np.reshape([(a.right, b.left) for a, b in pairs], (-1, 2))
@@ -95,6 +138,7 @@ def _agreed_gaps(lines: Sequence[TextLine], walls: list[float], least: float) ->
             holds = (gaps[:, 0] < places[best]) & (places[best] < gaps[:, 1])
             votes = np.count_nonzero(holds & is_open)
             is_enough = votes >= least or np.count_nonzero(holds & is_open & parts_values) > 1
+            is_enough |= votes > 1 and not crossings[best] and widths[best] > plain
             if is_enough and (votes > crossings[best] or votes == crossings[best] > 1):
                 insort(found, float(places[best]))
                 is_open &= ~holds
@@ -125,12 +169,16 @@ def _parted(sheet: Sheet, phrase: Phrase, xs: Sequence[float]) -> Iterator[Phras
     """Cells so close that they read as one phrase come apart at a column's edge."""
     start = 0
     if bisect_left(xs, phrase.left) < bisect_left(xs, phrase.right):
+        least = MIN_TIGHT_GAP * sheet.height
+        if phrase.is_prose(sheet):
+            spaces = sheet.left[phrase.words[1:]] - sheet.right[phrase.words[:-1]]
+            least = max(least, MIN_SPACES * median(spaces.tolist() or [0]))
         for at, pair in enumerate(pairwise(phrase.words), start=1):
             end, begin = sheet.right[pair[0]], sheet.left[pair[1]]
             are_values = all(marks.is_value(sheet.texts[word]) for word in pair)
             if are_values:
                 end, begin = (end + sheet.left[pair[0]]) / 2, (begin + sheet.right[pair[1]]) / 2
-            is_wide = begin - end > MIN_TIGHT_GAP * sheet.height
+            is_wide = begin - end > (MIN_TIGHT_GAP * sheet.height if are_values else least)
             if is_wide and bisect_left(xs, end) < bisect_left(xs, begin):
                 yield Phrase.of(sheet, phrase.words[start:at])
                 start = at

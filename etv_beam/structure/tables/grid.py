@@ -20,6 +20,8 @@ MIN_RULED_SHARE = 0.5
 # In word heights.
 RULE_REACH = 0.7
 MAX_OFF_CENTRE = 1.0
+MAX_SHARE_OFF_CENTRE = 0.08
+"""Of a heading's columns, where that is more."""
 
 
 class GridCell(NamedTuple):
@@ -124,7 +126,7 @@ class _Grid:
 
     def widen_headings(self, head_rows: int) -> None:
         """Over the columns that a heading's own rule underlines, or that it is centred on."""
-        for number in range(min(head_rows, len(self.rows)) - 1):
+        for number in reversed(range(min(head_rows, len(self.rows)) - 1)):
             for piece in self._pieces(number):
                 if piece.first and not any(self.walls[piece.first : piece.last + 2]):
                     first, last = self._underlined(number, piece) or self._centred(number, piece)
@@ -176,7 +178,7 @@ class _Grid:
         return None
 
     def _centred(self, number: int, piece: Piece) -> tuple[int, int]:
-        below = self._pieces(number + 1)
+        below = [(self.spans[number + 1, p.first][1], p.phrase) for p in self._pieces(number + 1)]
         others = {
             column
             for other in self._pieces(number)
@@ -185,12 +187,16 @@ class _Grid:
         }
         centre = (piece.phrase.left + piece.phrase.right) / 2
         fits = [
-            (a.first, b.last)
-            for a, b in product(below, below)
-            if 0 < a.first <= piece.first
-            and b.last >= piece.last
-            and abs((a.phrase.left + b.phrase.right) / 2 - centre) < self.max_off_centre
-            and others.isdisjoint(range(a.first, b.last + 1))
+            (a.start, b.stop - 1)
+            for (a, first), (b, last) in product(below, below)
+            if 0 < a.start <= piece.first
+            and b.stop > piece.last
+            and others.isdisjoint(range(a.start, b.stop))
+            and any(
+                abs((left + right) / 2 - centre)
+                < max(self.max_off_centre, MAX_SHARE_OFF_CENTRE * (right - left))
+                for left, right in ((first.left, last.right), (self.xs[a.start], self.xs[b.stop]))
+            )
         ]
         return max(fits, key=lambda fit: fit[1] - fit[0], default=(piece.first, piece.last))
 

@@ -28,8 +28,8 @@ MIN_WORDY_ROWS, MIN_WORDY_COLUMNS = 4, 3
 MAX_SHORT_CELL_WORDS = 2
 
 
-def is_table(sheet: Sheet, table: Table, is_ruled: bool) -> bool:
-    """For one without a grid. `is_ruled` says that rules run above it, below it and within it."""
+def is_table(sheet: Sheet, table: Table, is_marked: bool) -> bool:
+    """For one without a grid. `is_marked` says that its rules or its caption speak for it."""
     rows, _ = table.shape
     columns = _columns(table)
     filled = sum(len(cell.rows) * len(cell.columns) for cell in table.cells if cell.lines)
@@ -39,19 +39,26 @@ def is_table(sheet: Sheet, table: Table, is_ruled: bool) -> bool:
         or is_airy(sheet, table)
         or _is_contents(columns)
         or _is_an_index(table)
+        or _is_an_axis(table)
         or _is_list(columns)
         or _is_prose(sheet, table)
+        or (
+            max(len(cell.lines) for cell in table.cells) > MAX_LINES_IN_CELL
+            and rows < MIN_WORDY_ROWS
+        )
     ):
         return False
     has_values = any(_mostly(map(marks.is_value, texts)) for texts in columns[1:])
-    if is_ruled:
+    if is_marked:
         return has_values or rows >= MIN_BARE_ROWS or len(columns) >= MIN_WORDY_COLUMNS
     if rows < MIN_BARE_ROWS - (len(columns) > MIN_WORDY_COLUMNS) or _is_set_apart(sheet, table):
         return False
     valued = [texts for texts in columns if _mostly(map(marks.is_value, texts))]
     if len(valued) == 1 and _counts_lines(valued[0]) and not table.head_rows:
         return False
-    if any(len(texts) > 1 and _mostly(map(marks.is_value, texts)) for texts in columns[1:]):
+    if len(valued) >= MIN_WORDY_COLUMNS:
+        return True
+    if any(len(texts) > 1 and _mostly(map(_is_measured, texts)) for texts in columns[1:]):
         return len(columns) > 2 or not _mostly(text.endswith(":") for text in columns[0])
     # Words alone may be a form, or addresses side by side.
     brief = [median(len(text.split()) for text in texts or [""]) for texts in columns]
@@ -75,7 +82,7 @@ def is_filled(table: Table) -> bool:
 def is_airy(sheet: Sheet, table: Table) -> bool:
     """Whether its words are as few and far between as a chart's labels, or as often turned."""
     words = table.words
-    covered = (sheet.right - sheet.left)[words] @ sheet.heights[words]
+    covered = sheet.area(words)
     in_body = words[sheet.middle[words] > table.ys[table.head_rows]]
     is_askew = sheet.is_turned[in_body].sum() > MAX_TURNED_SHARE * len(words)
     return bool(covered < MIN_COVERED_SHARE * table.box.area or is_askew)
@@ -97,6 +104,10 @@ def _columns(table: Table) -> list[list[str]]:
 
 def _text(lines: Sequence[Sequence[Phrase]]) -> str:
     return " ".join(phrase.text for line in lines for phrase in line)
+
+
+def _is_measured(text: str) -> bool:
+    return marks.is_value(text) or bool(marks.MEASURE.fullmatch(text))
 
 
 def _mostly(flags: Iterable[object]) -> bool:
@@ -130,16 +141,19 @@ def _is_contents(columns: list[list[str]]) -> bool:
 
 def _is_an_index(table: Table) -> bool:
     """Dots lead from each entry to its page numbers."""
-    led = [
-        line
-        for line in table.lines
-        if len(line.words) > sum(len(phrase.words) for phrase in line.phrases)
-        or "...." in line.text
-    ]
+    led = [line for line in table.lines if line.has_leader]
     return (
         len(led) > len(table.lines) / 3
         and _mostly(marks.PAGE_NUMBERS.fullmatch(line.phrases[-1].text) for line in led)
         and not _mostly(len(line.phrases) > 2 and line.phrases[-2].is_value for line in led)
+    )
+
+
+def _is_an_axis(table: Table) -> bool:
+    """A chart's numbers, over its title and its legend."""
+    first, *others = ([phrase.is_value for phrase in line.phrases] for line in table.lines)
+    return (
+        all(first) and len(first) > 2 and not any(map(any, others)) and len(others) < MIN_WORDY_ROWS
     )
 
 
@@ -163,7 +177,7 @@ def _is_list(columns: list[list[str]]) -> bool:
 
 
 def _is_prose(sheet: Sheet, table: Table) -> bool:
-    """Every column holds sentences that run from line to line, or one cell holds a column."""
+    """Every column holds sentences that run from line to line."""
     wordy: list[list[bool]] = [[] for _ in table.xs[1:]]
     for cell in table.cells:
         wordy[cell.columns.start] += (
@@ -171,7 +185,7 @@ def _is_prose(sheet: Sheet, table: Table) -> bool:
             for line in cell.lines
             for phrase in line
         )
-    return all(map(_mostly, wordy)) or max(len(c.lines) for c in table.cells) > MAX_LINES_IN_CELL
+    return all(map(_mostly, wordy))
 
 
 def _is_set_apart(sheet: Sheet, table: Table) -> bool:

@@ -1,9 +1,9 @@
 """A table's rows: which of its lines begin one, and which rows are its head."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +20,8 @@ MIN_RULED_ROWS = 3
 MIN_STACKED_RECORDS = 3
 TIGHT_RATIO = 0.85
 """Of the pitch within a cell to that between rows, where the spacing tells them apart."""
+MAX_MISALIGNMENT = 0.6
+"""In word heights."""
 # Pitches, in word heights.
 MAX_STAGGER = 0.75
 MAX_PITCH_IN_CELL = 1.7
@@ -37,7 +39,11 @@ class PlacedLine(NamedTuple):
     @property
     def values(self) -> set[int]:
         """The columns in which it has one."""
-        return {piece.first for piece in self.pieces if piece.phrase.is_value}
+        return {
+            column
+            for phrase, column, _ in self.pieces
+            if phrase.is_value or marks.AMOUNT_FIELD.fullmatch(phrase.text)
+        }
 
     @property
     def is_labelled(self) -> bool:
@@ -58,15 +64,46 @@ def find_rows(
     sheet: Sheet, lines: list[PlacedLine], across: Sequence[Rule], box: Box
 ) -> tuple[list[Row], int]:
     """The rows, and how many of them are the head."""
-    count = _head_lines(sheet, lines, across, box)
-    head = [row for strip in _strips(lines[:count], across) for row in _levels(strip)]
+    spaced = _spaced_rows(sheet, lines)
+    count = _head_lines(sheet, lines, across, box, spaced)
+    head = [row for strip in _strips(lines[:count], across) for row in _levels(sheet, strip)]
     strips = _strips(lines[count:], across)
     is_ruled = len(strips) >= MIN_RULED_ROWS and 2 * max(map(len, strips)) <= len(lines) + 2
     is_ruled |= len(strips) > 1 and not any(map(_holds_records, strips)) and bool(head)
     body = []
     for strip in strips:
-        body += [strip] if is_ruled and not _holds_records(strip) else _records(sheet, strip)
+        if is_ruled and not _holds_records(strip):
+            body.append(strip)
+        else:
+            body += _spaced_rows(sheet, strip) or _records(sheet, strip)
     return head + body, len(head)
+
+
+def _spaced_rows(sheet: Sheet, lines: list[PlacedLine]) -> list[Row]:
+    """If rows lie further apart than the lines of a cell, wherever in its row a cell sits."""
+    columns = defaultdict(list)
+    for line in lines:
+        for column in {piece.first for piece in line.pieces}:
+            columns[column].append(line.line.middle)
+    pitches = (b - a for middles in columns.values() for a, b in pairwise(middles))
+    leading = sorted(pitch for pitch in pitches if pitch > MAX_STAGGER * sheet.height)
+    if not leading or leading[0] > MAX_PITCH_IN_CELL * sheet.height:
+        return []
+    usual = median(pitch for pitch in leading if pitch * TIGHT_RATIO < leading[0])
+    rows = [[lines[0]]]
+    for above, line in pairwise(lines):
+        if (line.line.middle - above.line.middle) * TIGHT_RATIO > usual:
+            rows.append([])
+        rows[-1].append(line)
+    return rows if len(rows) > 1 and all(map(_is_one_record, rows)) else []
+
+
+def _is_one_record(row: Row) -> bool:
+    """Whatever the spacing says, values on two lines are of two rows, as are two labels."""
+    starts = sum(line.is_record and not marks.runs_on(line.pieces[1].phrase.text) for line in row)
+    return (
+        starts < 2 and sum(bool(line.values - {0}) for line in row) < 2 and not _holds_records(row)
+    )
 
 
 def _strips(lines: list[PlacedLine], across: Sequence[Rule]) -> list[Row]:
@@ -75,32 +112,42 @@ def _strips(lines: list[PlacedLine], across: Sequence[Rule]) -> list[Row]:
     return [[*strip] for _, strip in groupby(lines, lambda at: bisect_left(ys, at.line.middle))]
 
 
-def _head_lines(sheet: Sheet, lines: list[PlacedLine], across: Sequence[Rule], box: Box) -> int:
-    """Those above the first rule right across, or else above the first line of data."""
-    data = next((at for at, line in enumerate(lines) if _is_data(line)), None)
+def _head_lines(
+    sheet: Sheet, lines: list[PlacedLine], across: Sequence[Rule], box: Box, spaced: list[Row]
+) -> int:
+    """Those above the first rule right across, or else above the first row of data."""
+    data = next((at for at, line in enumerate(lines) if is_data(line.pieces)), None)
+    is_bold = [sheet.share(sheet.is_bold, line.line.words) > 1 / 2 for line in lines]
     for count, (above, below) in enumerate(pairwise(lines[: MAX_HEAD_LINES + 1]), start=1):
         between = (rule for rule in across if above.line.middle < rule.at < below.line.middle)
         ruled = sum(rule.covers(box.left, box.right) for rule in between)
         has_columns = any(len(line.pieces) > 1 for line in lines[:count])
         if ruled > MIN_HEAD_RULE_SHARE * box.width and has_columns:
-            if sum(map(_is_data, lines[:count])) > 1:
+            if sum(is_data(line.pieces) for line in lines[:count]) > 1:
                 break
-            is_bold = sheet.is_bold[lines[0].line.words].all()
-            return count if data != 0 or is_bold or len(_strips(lines, across)) < len(lines) else 0
+            return (
+                count if data != 0 or is_bold[0] or len(_strips(lines, across)) < len(lines) else 0
+            )
+    if is_bold[0] and False in is_bold[: MAX_HEAD_LINES + 1]:
+        plain = is_bold.index(False)
+        data = plain if data is None or data > plain else data
     if data is None or data > MAX_HEAD_LINES:
-        return 1
-    while data and len(lines[data - 1].pieces) == 1 and lines[data - 1].stub:
+        return len(spaced[0]) if spaced else 1
+    if spaced:  # a row's label may start above its values
+        data = max(start for start in accumulate(map(len, spaced), initial=0) if start <= data)
+    while data and len(lines[data - 1].pieces) == 1 and lines[data - 1].stub[:1].isupper():
         data -= 1  # the label of the first group of rows
     return data
 
 
-def _is_data(line: PlacedLine) -> bool:
-    values = [piece.phrase.text for piece in line.pieces[1:] if piece.phrase.is_value]
+def is_data(line: list[Piece]) -> bool:
+    """As against headings, which may be years, or numbers with no label before them."""
+    values = [piece.phrase.text for piece in line[1:] if piece.phrase.is_value]
     are_years = all(map(marks.YEAR.fullmatch, values))
-    return bool(line.stub) and not are_years and 3 * len(values) >= len(line.pieces) - 1
+    return line[0].first == 0 and not are_years and 3 * len(values) >= len(line) - 1
 
 
-def _levels(lines: list[PlacedLine]) -> Iterator[Row]:
+def _levels(sheet: Sheet, lines: list[PlacedLine]) -> Iterator[Row]:
     """A head has a further row where the headings under one that spans begin."""
     row: Row = []
     for line in lines:
@@ -112,11 +159,25 @@ def _levels(lines: list[PlacedLine]) -> Iterator[Row]:
             and sum(a.first <= other.first <= a.last for other in line.pieces) > 1
             for a in above
             for b in line.pieces
-        ):
+        ) or _is_over_several(sheet, above, line.pieces):
             yield row
             row = []
         row.append(line)
     yield row
+
+
+def _is_over_several(sheet: Sheet, above: list[Piece], below: list[Piece]) -> bool:
+    """For a heading too short to cross a column's edge. A cell's own lines are aligned."""
+    return len(below) >= 2 * len(above) and any(
+        a.first
+        and all(
+            min(abs(left), abs(right), abs(left + right) / 2) > MAX_MISALIGNMENT * sheet.height
+            for b in below
+            for left, right in [(a.phrase.left - b.phrase.left, a.phrase.right - b.phrase.right)]
+        )
+        and any(b.first <= a.last and a.first <= b.last for b in below)
+        for a in above
+    )
 
 
 def _holds_records(strip: Row) -> bool:
@@ -143,7 +204,8 @@ def _records(sheet: Sheet, lines: list[PlacedLine]) -> list[Row]:
             joins = not line.values & values
         else:
             # Values on two lines are of two rows, whatever the words say.
-            has_room = not (line.values - {0} and values - {0}) and not line.values & values
+            taken = line.values | {p.first for p in line.pieces if p.phrase.text[:1].isupper()}
+            has_room = not (line.values - {0} and values - {0}) and not taken & values
             joins = (
                 has_room and pitch < MAX_PITCH_IN_CELL and (pitch < tight or _continues(row, line))
             )

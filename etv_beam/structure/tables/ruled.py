@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import fmean
 
 import numpy as np
@@ -12,8 +12,8 @@ from etv_beam.structure.artwork import Artwork
 from etv_beam.structure.boxes import Box, Rule, Rules
 from etv_beam.structure.columns import regions
 from etv_beam.structure.phrases import TextLine, text_lines
-from etv_beam.structure.sheet import CORE_REACH, Group, Sheet
-from etv_beam.structure.tables.aligned import MAX_BLANK, has_cells
+from etv_beam.structure.sheet import CORE_REACH, Group, Sheet, split
+from etv_beam.structure.tables.aligned import MAX_BLANK_UNDER_HEAD, MAX_JOINING_LINES, extended
 from etv_beam.structure.tables.grid import Table, lay_out
 from etv_beam.structure.tables.likeness import (
     MAX_LINES_IN_CELL,
@@ -45,14 +45,16 @@ REACH = 0.7
 MAX_END_OFFSET = 1.2
 MIN_WIDTH = 6
 MAX_STUB_WIDTH = 20
-NEXT_ROW_REACH = 1.3
+REST_REACH = 14
 
 
 def ruled_tables(sheet: Sheet, words: Group, artwork: Artwork) -> list[Table]:
     tables: list[Table] = []
     # The smallest first, as a frame may hold several.
     for box in sorted(artwork.networks, key=lambda box: box.area):
-        if _is_free(box, tables, artwork) and (table := _in_grid(sheet, words, box, artwork.rules)):
+        if _is_free(box, tables, artwork) and (
+            table := _in_grid(sheet, words, box, artwork.rules, tables)
+        ):
             tables.append(table)
     for stack in _stacks(sheet, artwork.rules.across):
         for table in _between_rules(sheet, words, stack, artwork.rules, tables):
@@ -64,11 +66,13 @@ def ruled_tables(sheet: Sheet, words: Group, artwork: Artwork) -> list[Table]:
 
 
 def _is_free(box: Box, tables: list[Table], artwork: Artwork) -> bool:
-    pictured = sum(box.shared(p) for p in artwork.pictures if box.shared(p) > p.area / 2)
+    pictured = sum(box.shared(p) for p in artwork.pictures if box.shared(p) > p.area / 4)
     return pictured < MAX_SHARE_PICTURED * box.area and not any(box.shared(t.box) for t in tables)
 
 
-def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None:
+def _in_grid(
+    sheet: Sheet, words: Group, box: Box, rules: Rules, known: list[Table]
+) -> Table | None:
     reach = REACH * sheet.height
     rules = rules.within(box, reach)
     ys = _distinct([box.top, *(rule.at for rule in rules.across), box.bottom], reach)
@@ -96,7 +100,11 @@ def _in_grid(sheet: Sheet, words: Group, box: Box, rules: Rules) -> Table | None
     lines = text_lines(sheet, inside, rules.down)
     if len(stub := _stub_outside(sheet, words, box, lines)):
         lines = text_lines(sheet, np.r_[stub, inside], rules.down)
-    table = lay_out(sheet, _without_asides(lines, ys), rules)
+    lines = _without_asides(lines, ys)
+    first = next((line.phrases[1:] for line in lines if line.phrases[1:]), [])
+    if any(phrase.is_value for phrase in first):
+        lines = _with_rest(sheet, words, lines, rules, known) or lines
+    table = lay_out(sheet, lines, rules)
     return table if table and is_filled(table) and not is_airy(sheet, table) else None
 
 
@@ -200,9 +208,9 @@ def _between_rules(
         while strips and not any(len(line.phrases) > 1 for line in strips[-1]):
             strips.pop()
         lines = [line for strip in strips for line in strip]
-        if len(strips) > 1 and not _goes_on(sheet, words, lines, left, right):
+        if len(strips) > 1 and (lines := _with_rest(sheet, words, lines, rules, known)):
             table = lay_out(sheet, lines, rules)
-            if table and is_table(sheet, table, is_ruled=True):
+            if table and is_table(sheet, table, is_marked=True):
                 yield table
 
 
@@ -211,7 +219,7 @@ def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
     edges = [box.top, *(edge for line in lines for edge in (line.top, line.bottom)), box.bottom]
     blank = max(b - a for a, b in zip(edges[::2], edges[1::2], strict=True))
     sticks_out = any(p.left < box.left or p.right > box.right for li in lines for p in li.phrases)
-    if blank > MAX_BLANK * sheet.height or sticks_out or any(map(is_aside, lines)):
+    if blank > MAX_BLANK_UNDER_HEAD * sheet.height or sticks_out or any(map(is_aside, lines)):
         return False
     if any(
         phrase.is_prose(sheet) and phrase.width > MAX_LABEL_SHARE * box.width
@@ -225,23 +233,51 @@ def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
     if len(lines) > MAX_LINES_IN_CELL and _are_columns_of_prose(sheet, lines):
         return False
     with_cells = fmean(len(line.phrases) > 1 for line in lines)
-    return with_cells >= MIN_SHARE_WITH_CELLS or len(lines) <= MAX_LABEL_LINES
+    return (
+        with_cells >= MIN_SHARE_WITH_CELLS
+        or len(lines) <= MAX_LABEL_LINES
+        or len(_widths(sheet, lines)) > 1
+    )
+
+
+def _widths(sheet: Sheet, lines: list[TextLine]) -> list[float]:
+    """Of the columns that no word crosses."""
+    words = np.concatenate([line.words for line in lines])
+    columns = split(words, sheet.left, sheet.right, REACH * sheet.height)
+    return [sheet.box(column).width for column in columns]
 
 
 def _are_columns_of_prose(sheet: Sheet, lines: list[TextLine]) -> bool:
     """As between the rules at the head and the foot of a journal's page."""
     if fmean(marks.runs_on(line.text) for line in lines) < MIN_SHARE_RUNNING_ON:
         return False
+    if 2 * min(widths := _widths(sheet, lines)) < max(widths):
+        return False
     return len(list(regions(sheet, np.concatenate([line.words for line in lines])))) > 1
 
 
-def _goes_on(sheet: Sheet, words: Group, lines: list[TextLine], left: float, right: float) -> bool:
-    """Whether a row lies just beyond the outer rules. Alignment then finds the whole table."""
-    reach = NEXT_ROW_REACH * sheet.height
-    above = Box(left, lines[0].top - reach, right, lines[0].top)
-    below = Box(left, lines[-1].bottom, right, lines[-1].bottom + reach)
-    return any(
-        has_cells(sheet, line) and not any(phrase.is_prose(sheet) for phrase in line.phrases)
-        for box in (above, below)
-        for line in text_lines(sheet, sheet.inside(words, box))
-    )
+def _with_rest(
+    sheet: Sheet, words: Group, lines: list[TextLine], rules: Rules, known: list[Table]
+) -> list[TextLine]:
+    """With its head and rows beyond the outer rules. None, if many go on: alignment finds it."""
+    own = np.concatenate([line.words for line in lines])
+    box, reach = sheet.box(own), REST_REACH * sheet.height
+    span = rules.within(box.grown(sheet.height), 0).across
+    left = min([box.left, *(rule.start for rule in span)]) - sheet.height
+    right = max([box.right, *(rule.end for rule in span)]) + sheet.height
+    near = sheet.inside(words, Box(left, box.top - reach, right, box.bottom + reach))
+    near = near[~sheet.is_turned[near]]
+    sides = []
+    for is_beyond, way in ((sheet.middle < box.top, -1), (sheet.middle > box.bottom, 1)):
+        beyond = text_lines(sheet, near[is_beyond[near]], rules.down)[::way]
+        free = takewhile(lambda line: _is_loose(sheet, line, known), beyond)
+        sides.append(list(free)[:MAX_JOINING_LINES][::way])
+    whole = extended(sheet, lines, *sides)
+    goes_on = sum(line.middle > box.bottom for line in whole) == MAX_JOINING_LINES
+    return [] if goes_on else whole
+
+
+def _is_loose(sheet: Sheet, line: TextLine, known: list[Table]) -> bool:
+    """Whether it is in no table, and no part of a longer line."""
+    is_whole = sum(len(sheet.runs[run]) for run in {*sheet.run[line.words]}) == len(line.words)
+    return is_whole and not any(sheet.box(line.words).shared(table.box) for table in known)
