@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import numpy as np
+import zxingcpp
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 COLUMNS = (
@@ -17,11 +19,13 @@ RECEIPT = (
     ("Coffee beans", "11.90"),
     ("Total", "17.45"),
 )
+CLAIM = (("Claim No:", "48213"), ("Name:", "Maria Santos"), ("Date of loss:", "14/03/2026"))
 
 
 def draw_samples(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     _notice().save(folder / "notice.png")
+    _claim().save(folder / "claim.png")
     _sign().save(folder / "sign.jpg", quality=85)
     tilted = _receipt().rotate(8, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
     tilted.save(
@@ -46,6 +50,22 @@ def _receipt() -> Image.Image:
     for row, (item, price) in enumerate(RECEIPT):
         _write(image, (60, 160 + 60 * row), item, 32)
         _write(image, (580, 160 + 60 * row), price, 32, anchor="ra")
+    return image
+
+
+def _claim() -> Image.Image:
+    image = Image.new("L", (1000, 480), "white")
+    _write(image, (60, 40), "Luggage Claim", 44)
+    for row, texts in enumerate((*CLAIM, ("Insured:",))):
+        for x, text in zip((60, 300), texts, strict=False):
+            _write(image, (x, 150 + 70 * row), text, 32)
+    pen = ImageDraw.Draw(image)
+    for x, text in ((300, "Yes"), (480, "No")):
+        pen.rectangle((x, 364, x + 30, 394), outline="black", width=2)
+        _write(image, (x + 48, 360), text, 32)
+    pen.line((306, 378, 314, 388, 326, 368), "black", 4)
+    code = zxingcpp.create_barcode("LC-48213", zxingcpp.BarcodeFormat.QRCode)
+    image.paste(Image.fromarray(np.array(code.to_image(scale=5))), (810, 30))
     return image
 
 

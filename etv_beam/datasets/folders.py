@@ -3,7 +3,7 @@
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from PIL import ExifTags, Image
 
 from etv_beam.datasets import labels
 from etv_beam.datasets.labels import Label
+from etv_beam.datasets.links import Link, read_links
 from etv_beam.imaging.arrays import Pixels
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"}
@@ -36,6 +37,8 @@ class LabelledImage:
     by_line: bool = False
     split: str | None = None
     """`train` or `val`, where the labels say which."""
+    links: Sequence[Link] = ()
+    """From a form's questions to their answers."""
 
     def load(self) -> Pixels:
         """The pixels as stored: labels take no account of EXIF rotation."""
@@ -97,7 +100,9 @@ def _label(image: Path, by_name: dict[str, list[Path]]) -> LabelledImage:
     for name, (read, by_line) in formats.items():
         match by_name.get(name):
             case [path]:
-                return LabelledImage(image, read(path), by_line)
+                own = read(path)
+                links = read_links(path) if read is labels.read_funsd else ()
+                return LabelledImage(image, own, by_line, links=links)
             case [first, second, *_]:
                 raise ValueError(
                     f"{first} and {second} both label {image}: name one split's folder"

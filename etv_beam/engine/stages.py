@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from statistics import fmean
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -12,12 +13,13 @@ from etv_beam.engine import guard, windows
 from etv_beam.engine.layer_check import trusted_words
 from etv_beam.engine.settings import Settings
 from etv_beam.engine.state import PageImage
+from etv_beam.fields.finding import lay_out_with_fields
 from etv_beam.imaging import geometry, suppression
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.ink import is_print
 from etv_beam.inputs.loading import load_page, render_page
-from etv_beam.records.page import Page, Word
-from etv_beam.structure.blocks import Looks, arrange
+from etv_beam.records.page import Field, Page, Word
+from etv_beam.structure.blocks import Looks
 from etv_beam.text.scripts import count_scripts
 
 T = TypeVar("T")
@@ -71,13 +73,16 @@ def find_structure(page: PageImage, settings: Settings) -> PageImage:
     picture = page.backdrop
     if not page.layer:
         picture = page.pixels if page.pixels is not None and _is_on_paper(page) else None
-    work = partial(arrange, page.words, page.width, page.height, Looks(page.styles, picture))
+    words, looks = _not_in_barcodes(page.words, page.barcodes), Looks(page.styles, picture)
+    work = partial(
+        lay_out_with_fields, words, (page.width, page.height), looks, page.widgets, page.barcodes
+    )
     # A text layer's words are the file's own, in any number and any heap. A child also lets
     # typed pages, whose time goes mostly to Python, run side by side.
-    blocks, rotation = (
+    blocks, rotation, fields = (
         guard.confine(RECOGNIZE.name, page.origin, work, settings) if page.layer else work()
     )
-    return replace(page, blocks=blocks, rotation=rotation)
+    return replace(page, words=words, blocks=blocks, rotation=rotation, fields=fields)
 
 
 def assemble(page: PageImage, settings: Settings) -> PageImage:
@@ -97,6 +102,7 @@ def assemble(page: PageImage, settings: Settings) -> PageImage:
         key=page.origin.key,
         confidence=round(fmean(confidences), 3) if confidences else None,
         scripts=list(dict.fromkeys(scripts)),
+        fields=list(page.fields),
     )
     return replace(page, record=record)
 
@@ -136,3 +142,10 @@ def _not_in_layer(boxes: Boxes, layer: Sequence[Word]) -> Boxes:
     tallest = MAX_LAYER_HEIGHT_RATIO * geometry.heights(boxes.quads)[box]
     covered = np.bincount(box, shared * (geometry.heights(quads)[word] < tallest), len(boxes.quads))
     return boxes.take(covered < MIN_COVERED_SHARE * geometry.areas(boxes.quads))
+
+
+def _not_in_barcodes(words: Sequence[Word], barcodes: Sequence[Field]) -> Sequence[Word]:
+    if not barcodes:
+        return words
+    quads, codes = (geometry.unflatten(one.quad for one in own) for own in (words, barcodes))
+    return list(compress(words, geometry.covered_share(quads, codes) < MIN_COVERED_SHARE))

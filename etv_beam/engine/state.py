@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
-from etv_beam.inputs.loaded_page import LayerFont, Window
+from etv_beam.inputs.loaded_page import LayerFont, Widget, Window
 from etv_beam.inputs.sources import Content
-from etv_beam.records.page import Block, Page, Word
+from etv_beam.records.page import Block, Field, Page, Word
 from etv_beam.runtime.errors import Origin
 from etv_beam.text.style import Style
 
@@ -32,6 +32,8 @@ class PageImage:
     """A typed page without its words, grey and reduced: its rules and its pictures."""
     windows: tuple[Window, ...] = ()
     """The only parts of a typed page's `pixels` that need reading. Without any, it all does."""
+    widgets: tuple[Widget, ...] = field(default=(), repr=False)
+    barcodes: tuple[Field, ...] = field(default=(), repr=False)
     on_paper: bool | None = None
     """Print on paper, as against a scene. None until it has been decided."""
     boxes: Boxes = field(default_factory=Boxes.empty, repr=False)
@@ -42,6 +44,7 @@ class PageImage:
     """Of words that were left without text."""
     blocks: Sequence[Block] = field(default=(), repr=False)
     rotation: float = 0.0
+    fields: Sequence[Field] = field(default=(), repr=False)
     record: Page | None = field(default=None, repr=False)
 
     content: Content | None = field(default=None, repr=False)

@@ -1,11 +1,11 @@
 """What loading a page gives."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.crops import Crop
-from etv_beam.records.page import Word
+from etv_beam.records.page import Field, Word
 from etv_beam.text.style import Style
 
 
@@ -33,6 +33,20 @@ class LayerFont(NamedTuple):
     samples: tuple[Sample, ...]
 
 
+class Widget(NamedTuple):
+    """Where a PDF's own form field shows on a page."""
+
+    quad: Sequence[float]
+    name: str
+    """The internal one, with those of its parents. A group's radio buttons share it."""
+    tooltip: str
+    value: str = ""
+    """A button's is what it stands for."""
+    is_checked: bool | None = None
+    """None for a text or a choice."""
+    is_radio: bool = False
+
+
 class LoadedPage(NamedTuple):
     width: int
     height: int
@@ -49,3 +63,5 @@ class LoadedPage(NamedTuple):
     """The page without its layer, grey and reduced: its rules and pictures. None if it has none."""
     windows: tuple[Window, ...] = ()
     """The only parts of `pixels` that need reading. Without any, it all does."""
+    widgets: tuple[Widget, ...] = ()
+    barcodes: tuple[Field, ...] = ()

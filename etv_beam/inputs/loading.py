@@ -1,6 +1,7 @@
 """One page's pixels and text layer, from plain functions that a child process can run."""
 
 from etv_beam.imaging.arrays import Pixels
+from etv_beam.inputs.barcodes.reading import read_barcodes
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.images import ImageDocument
 from etv_beam.inputs.loaded_page import LoadedPage
@@ -17,7 +18,8 @@ def load_page(content: Content, number: int, use_layer: bool = True) -> LoadedPa
             with document.open_page(number) as page:
                 return load_with_layer(page)
         pixels, dpi = document.render(number)
-    return LoadedPage(pixels.shape[1], pixels.shape[0], pixels, dpi)
+    size = pixels.shape[1], pixels.shape[0]
+    return LoadedPage(*size, pixels, dpi, barcodes=read_barcodes(pixels, size))
 
 
 def render_page(content: Content, number: int) -> Pixels:

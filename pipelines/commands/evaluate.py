@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from etv_beam.datasets.folders import LabelledImage, load_folder
 from etv_beam.engine.reader import Reader
+from etv_beam.evaluation.fields import score_forms
 from etv_beam.evaluation.protocols import score_pages
 from etv_beam.evaluation.structure import Read, Scores, score_structure
 from etv_beam.pipelines.commands.arguments import add_reading_arguments, reading_options
@@ -38,7 +39,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         pages = stored_pages(arguments.results, images)
     else:
         pages = _read(Reader(**reading_options(arguments)), images)
-    totals = score_pages(pages, images)
+    totals = score_pages(pages, images) | score_forms(pages, images)
     if arguments.json:
         fields = ("precision", "recall", "f")
         print(json.dumps({name: {f: getattr(t, f) for f in fields} for name, t in totals.items()}))

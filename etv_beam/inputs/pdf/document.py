@@ -181,6 +181,12 @@ class PdfPage:
     def render(self, zoom: float = 1.0, grey: bool = False) -> Pixels:
         return without_idle_colour(self._draw(zoom, grayscale=grey))
 
+    def close_up(self, bounds: Array, zoom: float) -> Pixels:
+        """In grey, what lies within a left, top, right and bottom."""
+        left, top, right, bottom = bounds.tolist()
+        margins = left, self.height - bottom, self.width - right, top
+        return self._draw(zoom, grayscale=True, crop=[side / self._scale for side in margins])
+
     def coverage(self, zoom: float) -> Pixels:
         """How much of each pixel the page's own content paints, whatever the text's colour."""
         options = {"color_scheme": ALL_BLACK, "draw_annots": False, "may_draw_forms": False}

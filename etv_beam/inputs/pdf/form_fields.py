@@ -1,4 +1,4 @@
-"""The values of a form's text and choice fields, as the file has them."""
+"""The values of a form's text and choice fields, as words in their places."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pypdfium2.raw as raw
-from pikepdf import Array, Name, Rectangle, Stream, String
+from pikepdf import Rectangle, Stream
 
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Quads
 from etv_beam.inputs.pdf.characters import UNKNOWN, Characters
 from etv_beam.inputs.pdf.document import PdfPage
-from etv_beam.inputs.pdf.objects import entry, inherited, listed, number, rectangle_of, shown_alone
+from etv_beam.inputs.pdf.objects import entry, inherited, rectangle_of, shown_alone
 from etv_beam.inputs.pdf.text_layer import words_from
+from etv_beam.inputs.pdf.widgets import TEXT_TYPES, flags_of, shown_widgets, value_of
 from etv_beam.text import direction
 
-NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
-PASSWORD, MULTILINE = raw.FPDF_FORMFLAG_TEXT_PASSWORD, raw.FPDF_FORMFLAG_TEXT_MULTILINE
+MULTILINE = raw.FPDF_FORMFLAG_TEXT_MULTILINE
 USUAL_HEIGHT = 13 / 72
 """Of a line in a field, in inches."""
 LETTER_ASPECT = 0.45
@@ -50,32 +50,9 @@ def read_fields(page: PdfPage) -> dict[int, list[FieldWord]]:
 
 def _filled(page: PdfPage) -> Iterator[tuple[int, _Field]]:
     """Any other is left to OCR, which reads what shows of it."""
-    for at, widget in enumerate(listed(entry(page.objects.page, "/Annots"))):
-        if (
-            entry(widget, "/Subtype") == Name.Widget
-            and not int(number(widget.get("/F"))) & NOT_SHOWN
-            and (rectangle := rectangle_of(widget))
-            and inherited(widget, "/FT") in (Name.Tx, Name.Ch)
-            and not int(number(inherited(widget, "/Ff"))) & PASSWORD
-            and "/OC" not in widget
-            and geometry.near_frame(page.quad_of(rectangle)[None], (page.width, page.height))[0]
-            and (value := _value(widget)).strip()
-        ):
+    for at, widget, rectangle in shown_widgets(page):
+        if inherited(widget, "/FT") in TEXT_TYPES and (value := value_of(widget)).strip():
             yield at, _Field(widget, value, rectangle)
-
-
-def _value(widget: Any) -> str:
-    # A choice may store a code for what it shows.
-    pairs = (option for option in listed(inherited(widget, "/Opt")) if isinstance(option, Array))
-    labels = {_text(pair[0]): _text(pair[-1]) for pair in pairs if len(pair)}
-    return "\n".join(labels.get(text, text) for text in map(_text, listed(inherited(widget, "/V"))))
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, Stream):
-        value = String(value.read_bytes())
-    text = str(value) if isinstance(value, String) else ""
-    return "".join(c for c in text if c.isspace() or c >= " ")
 
 
 def _appearance(field: _Field) -> Any:
@@ -115,7 +92,7 @@ def _spread(field: _Field, page: PdfPage) -> list[FieldWord]:
     (left, top), (right, bottom) = quad.min(axis=0), quad.max(axis=0)
     lines = [" ".join(line.split()) for line in field.value.splitlines() if line.strip()]
     height = min((bottom - top) / len(lines), USUAL_HEIGHT * page.dpi)
-    if len(lines) == 1 and not int(number(inherited(field.widget, "/Ff"))) & MULTILINE:
+    if len(lines) == 1 and not flags_of(field.widget) & MULTILINE:
         top = (top + bottom - height) / 2
     step = min(LETTER_ASPECT * height, (right - left) / max(map(len, lines)))
     words = []

@@ -1,5 +1,6 @@
 """Parts a PDF page into the words that its file spells out, and the pixels that are left to OCR."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,7 +9,9 @@ from operator import not_
 
 import numpy as np
 
+from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.ink import is_flat
+from etv_beam.inputs.barcodes.reading import read_barcodes
 from etv_beam.inputs.loaded_page import LayerFont, LoadedPage
 from etv_beam.inputs.pdf.characters import UNKNOWN
 from etv_beam.inputs.pdf.document import PdfPage
@@ -17,10 +20,13 @@ from etv_beam.inputs.pdf.form_fields import FieldWord, read_fields
 from etv_beam.inputs.pdf.pictures import left_to_read
 from etv_beam.inputs.pdf.previews import Previews
 from etv_beam.inputs.pdf.samples import samples_of
+from etv_beam.inputs.pdf.styles import font_name
 from etv_beam.inputs.pdf.text_layer import LayerWord, words_from
 from etv_beam.inputs.pdf.visibility import seen_characters
-from etv_beam.records.page import Word
+from etv_beam.inputs.pdf.widgets import read_widgets
+from etv_beam.records.page import Field, Word
 
+BARCODE_FONT = re.compile(r"(?i)bar.?code|(code|c|ean).?(39|128|13)|[23].?of.?[59]|idautomation")
 NOT_LETTERS = ("Cc", "Co", "Cn")
 """Unicode's control, private and unassigned codes."""
 
@@ -30,7 +36,7 @@ def load_with_layer(page: PdfPage) -> LoadedPage:
     with page.without_annotations(list(fields)):
         loaded = _load_content(page)
     values = _records([word for words in fields.values() for word in words])
-    return loaded._replace(layer=loaded.layer + values)
+    return loaded._replace(layer=loaded.layer + values, widgets=read_widgets(page))
 
 
 def typed_words(page: PdfPage) -> list[Word]:
@@ -50,11 +56,14 @@ def _visible(previews: Previews) -> list[LayerWord]:
 
 def _load_content(page: PdfPage) -> LoadedPage:
     if (previews := Previews.of(page)) is None:
-        return LoadedPage(page.width, page.height, page.render(), page.dpi)
+        return _as_picture(page)
     words, unmapped = _split_unmapped(_visible(previews))
     backdrop = None if is_flat(previews.bare) else previews.bare
     if unmapped and not words:
-        return LoadedPage(page.width, page.height, page.render(), page.dpi, backdrop=backdrop)
+        return _as_picture(page)._replace(backdrop=backdrop)
+    has_typed_bars = any(
+        BARCODE_FONT.search(font_name(font)) for font in {w.font for w in words + unmapped}
+    )
     pixels, windows = left_to_read(page, previews.text, backdrop, [word.quad for word in unmapped])
     words = join_drop_capitals(words)
     fonts = tuple(
@@ -73,6 +82,18 @@ def _load_content(page: PdfPage) -> LoadedPage:
         styles,
         backdrop,
         windows if layer else (),
+        barcodes=_barcodes(page, previews.whole if has_typed_bars else backdrop),
+    )
+
+
+def _as_picture(page: PdfPage) -> LoadedPage:
+    pixels = page.render()
+    return LoadedPage(page.width, page.height, pixels, page.dpi, barcodes=_barcodes(page, pixels))
+
+
+def _barcodes(page: PdfPage, picture: Pixels | None) -> tuple[Field, ...]:
+    return (
+        () if picture is None else read_barcodes(picture, (page.width, page.height), page.close_up)
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import pikepdf
 import pypdfium2 as pdfium
-from pikepdf import Array, Dictionary, Name, Pdf, Rectangle, Stream
+from pikepdf import Array, Dictionary, Name, Pdf, Rectangle, Stream, String
 
 from etv_beam.inputs import passwords
 from etv_beam.inputs.content import open_binary
@@ -78,6 +78,14 @@ def number(value: Any, default: float = 0) -> float:
         return float(value)
     except (TypeError, ValueError):
         return default
+
+
+def text_of(value: Any) -> str:
+    """Of a string or a stream, without control characters."""
+    if isinstance(value, Stream):
+        value = String(value.read_bytes())
+    text = str(value) if isinstance(value, String) else ""
+    return "".join(c for c in text if c.isspace() or c >= " ")
 
 
 def rectangle_of(item: Any, key: str = "/Rect") -> Rectangle | None:

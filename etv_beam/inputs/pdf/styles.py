@@ -43,12 +43,17 @@ def styles_of(characters: Characters, places: list[int], scale: float) -> list[S
     return list(map(style, fonts, (abs(sizes) * scale).tolist(), are_stroked.tolist(), colours))
 
 
+def font_name(address: int) -> str:
+    """Without the prefix of a subset."""
+    buffer = ctypes.create_string_buffer(MAX_NAME_BYTES)
+    raw.FPDFFont_GetBaseFontName(ctypes.cast(address, raw.FPDF_FONT), buffer, len(buffer))
+    return buffer.value.decode("latin-1").rpartition("+")[2]
+
+
 def _face(address: int, has_one_width: bool) -> Style:
     """Without a size."""
     font = ctypes.cast(address, raw.FPDF_FONT)
-    buffer = ctypes.create_string_buffer(MAX_NAME_BYTES)
-    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    name = buffer.value.decode("latin-1").rpartition("+")[2]
+    name = font_name(address)
     return Style(
         size=0,
         is_bold=bool(BOLD.search(name) or max(raw.FPDFFont_GetFlags(font), 0) & FORCE_BOLD_FLAG),

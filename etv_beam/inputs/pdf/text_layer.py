@@ -14,6 +14,7 @@ from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
 from etv_beam.inputs.pdf import spelling
 from etv_beam.inputs.pdf.characters import UNKNOWN, Characters, Settings
+from etv_beam.inputs.pdf.dingbats import spell_dingbats
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.ligatures import lost_ligatures
 from etv_beam.inputs.pdf.styles import styles_of
@@ -72,6 +73,7 @@ def words_from(
     if not len(starts):
         return []
     settings = characters.settings(firsts.tolist())
+    spell_dingbats(characters, settings.fonts)
     quads = _quads(characters, starts, ends, firsts, settings)
     is_drawn = settings.modes != raw.FPDF_TEXTRENDERMODE_INVISIBLE
     spans = list(map(range, starts.tolist(), ends.tolist()))

@@ -1,0 +1,1 @@
+"""What a form says: labels with their values, and check boxes."""

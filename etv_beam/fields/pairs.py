@@ -1,0 +1,315 @@
+"""Labels and the pieces that may be their values, by where they stand."""
+
+import math
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from etv_beam.fields import wording
+from etv_beam.fields.form import Form
+from etv_beam.fields.pieces import Piece
+from etv_beam.fields.vocabulary import Asks, asked_by
+from etv_beam.structure import marks
+from etv_beam.structure.boxes import Box, Rule
+from etv_beam.text import direction
+
+# In word heights.
+NEAR, MAX_GAP = 2.5, 14
+"""From a label to the words beside it. An amount may stand at any distance."""
+MAX_DROP, MAX_DROP_IN_BOX = 1.3, 2.5
+MAX_LINE_GAP = 0.75
+MAX_ROW_GAP = 1.6
+MAX_OFFSET = 0.8
+"""Between edges that are aligned."""
+MAX_INDENT = 8
+MAX_CORNER_GAP = 1.2
+MAX_LINES = 12
+MIN_SIZE_RATIO = 1.12
+
+
+class Sign(Enum):
+    """What marks a label as one."""
+
+    COLON = auto()
+    WORDING = auto()
+    BLANK = auto()
+    """A line to write on follows it."""
+    CORNER = auto()
+    """It is the small print in the corner of a ruled box."""
+    COLUMN = auto()
+    """It is in line with another label, and its value with that one's."""
+
+
+class Pair(NamedTuple):
+    label: list[Piece]
+    lines: list[list[Piece]]
+    sign: Sign
+    is_below: bool = False
+
+    @property
+    def name(self) -> str:
+        name = wording.name_of(" ".join(piece.text for piece in self.label))
+        return name[1:] if _excess_of_opened(name) > 0 and name[0] == "(" else name
+
+    @property
+    def value(self) -> str:
+        """Without the end of a bracket that is round the whole pair."""
+        text = "\n".join(direction.join(piece.text for piece in line) for line in self.lines)
+        return text.removesuffix(")") if _excess_of_opened(text) < 0 else text
+
+    @property
+    def answer(self) -> list[Piece]:
+        return [piece for line in self.lines for piece in line]
+
+
+def _excess_of_opened(text: str) -> int:
+    return text.count("(") - text.count(")")
+
+
+def find_pairs(form: Form) -> list[Pair]:
+    """The surer kinds take their pieces first. Further lines are taken last of all."""
+    pairs: list[Pair] = []
+    labels = [piece for piece in form.pieces if piece.is_label]
+    for find, pieces in (
+        (_beside, labels),
+        (_under, labels),
+        (_on_blank, form.pieces),
+        (_in_corner, form.pieces),
+    ):
+        for piece in pieces:
+            if piece not in form.taken and (pair := find(form, piece)):
+                pairs.append(_take(form, pair))
+    for pair in list(pairs):
+        pairs += _in_column(form, pair)
+    return [_whole(form, pair) for pair in pairs]
+
+
+def _take(form: Form, pair: Pair) -> Pair:
+    form.taken.update(pair.label, pair.answer)
+    return pair
+
+
+def _sign(label: Piece) -> Sign:
+    return Sign.COLON if label.has_colon else Sign.WORDING
+
+
+def _gap(form: Form, before: Piece, after: Piece) -> float:
+    return (after.box.left - before.box.right) / form.height
+
+
+def _walls(form: Form, before: Piece, after: Piece) -> int:
+    reach = form.height / 2
+    return len(form.walls(before.box.right - reach, after.box.left + reach, after.middle))
+
+
+def _are_ruled_apart(form: Form, upper: Piece, lower: Piece) -> bool:
+    return bool(form.rules(Box(lower.box.left, upper.middle, lower.box.right, lower.middle)))
+
+
+def _beside(form: Form, label: Piece) -> Pair | None:
+    if not (line := _line_after(form, label)):
+        return None
+    pair = (not label.has_colon and _on_blank(form, label)) or Pair([label], [line], _sign(label))
+    if _blank_after(form, line[-1]):  # as in `Paid: Yes ___ No ___`
+        return None
+    under = _under(form, label) if _walls(form, label, line[0]) else None
+    if under and not _are_ruled_apart(form, label, under.answer[0]):  # its own box holds its value
+        return None
+    gap, is_fitting = _gap(form, label, line[0]), wording.suits(pair.name, pair.value)
+    if gap > NEAR and not is_fitting:
+        is_far = gap > MAX_GAP and not (label.has_colon and marks.is_value(pair.value))
+        blank = _blank_after(form, label)
+        if (
+            is_far
+            or (blank and blank.end < line[0].box.left + form.height)
+            or _heads_a_block(form, label)
+        ):
+            return None
+    return pair
+
+
+def _line_after(form: Form, label: Piece) -> list[Piece]:
+    """None of a table's row of several values."""
+    first = form.right_of(label.box)
+    if first is None or not form.is_free(first) or form.left_of(first.box) is not label:
+        return []
+    line = _line_from(form, first)
+    after = form.right_of(line[-1].box)
+    if (
+        after
+        and form.is_free(after)
+        and marks.is_value(after.text)
+        and marks.is_value(line[-1].text)
+    ):
+        return []
+    return line
+
+
+def _line_from(form: Form, first: Piece) -> list[Piece]:
+    line = [first]
+    while (after := form.right_of(line[-1].box)) and form.is_free(after):
+        is_near = _gap(form, line[-1], after) < NEAR and not _walls(form, line[-1], after)
+        is_near &= not (marks.is_value(after.text) and marks.is_value(line[-1].text))
+        if not (is_near or wording.CURRENCY.fullmatch(line[-1].text)):
+            break
+        line.append(after)
+    return line
+
+
+def _blank_after(form: Form, piece: Piece) -> Rule | None:
+    """A line to write on, that starts where the piece ends."""
+    left, _, right, bottom = piece.box
+    after = Box(right, piece.middle, right + NEAR * form.height, bottom + form.height / 2)
+    start = max(right - form.height, (left + right) / 2)
+    blank = next((rule for rule in form.rules(after) if rule.start > start), None)
+    return None if blank and form.walls(start, blank.start + form.height, piece.middle) else blank
+
+
+def _heads_a_block(form: Form, label: Piece) -> bool:
+    """Whether its value is rather what stands straight under it."""
+    pair = _under(form, label)
+    return pair is not None and form.right_of(pair.answer[-1].box) is None
+
+
+def _under(form: Form, label: Piece) -> Pair | None:
+    box = _room(form, label)
+    first = form.below(box, MAX_DROP_IN_BOX if is_in_corner(form, label) else MAX_DROP)
+    if first is None or not form.is_free(first):
+        return None
+    if _blank_after(form, label) or _blank_after(form, first):
+        return None
+    indent = (first.box.left - label.box.left) / form.height
+    shifts = indent * form.height, first.box.right - label.box.right
+    is_aligned = min(*map(abs, shifts), abs(sum(shifts)) / 2) < MAX_OFFSET * form.height
+    if not (is_aligned or indent > 0):
+        return None
+    if any(
+        _is_claimed(form, first, near(first.box), label) for near in (form.left_of, form.right_of)
+    ):
+        return None
+    return Pair([label], [[first]], _sign(label), is_below=True)
+
+
+def _is_claimed(form: Form, piece: Piece, neighbour: Piece | None, label: Piece) -> bool:
+    """Whether a piece rather goes with its neighbour, which has no label of its own above it."""
+    if neighbour is None or neighbour.is_label or neighbour in form.taken:
+        return False
+    before, after = sorted((piece, neighbour), key=lambda one: one.box.left)
+    if _walls(form, before, after) or _gap(form, before, after) > MAX_GAP:
+        return False
+    over = form.above(neighbour.box, MAX_DROP_IN_BOX)
+    return over is None or over is label or abs(over.middle - label.middle) > form.height / 2
+
+
+def _room(form: Form, label: Piece) -> Box:
+    """The label's box, widened as far as a value under it may be indented."""
+    if not (label.has_colon or is_in_corner(form, label)):
+        return label.box
+    right = label.box.right + MAX_INDENT * form.height
+    walls = [wall.at for wall in form.walls(label.box.right, right, label.middle)]
+    after = form.right_of(label.box)
+    right = min(right, *walls, after.box.left if after else math.inf)
+    return label.box._replace(right=max(right, label.box.right))
+
+
+def is_in_corner(form: Form, piece: Piece) -> bool:
+    left, top, right, _ = piece.box
+    reach = MAX_CORNER_GAP * form.height
+    is_walled = piece.has_colon or form.walls(left - reach, left + form.height / 2, piece.middle)
+    return bool(is_walled and form.rules(Box(left, top - reach / 2, right, piece.middle)))
+
+
+def _in_corner(form: Form, label: Piece) -> Pair | None:
+    if not is_in_corner(form, label) or not (pair := _under(form, label)):
+        return None
+    [value] = pair.answer
+    is_smaller = form.size(value) > MIN_SIZE_RATIO * form.size(label)
+    is_parted = _are_ruled_apart(form, label, value)
+    # A table's head fills its cell.
+    is_tight = form.walls(label.box.right, label.box.right + NEAR * form.height, label.middle)
+    return pair._replace(sign=Sign.CORNER) if is_smaller and not (is_parted or is_tight) else None
+
+
+def _on_blank(form: Form, label: Piece) -> Pair | None:
+    if not (blank := _blank_after(form, label)) or not (line := _line_after(form, label)):
+        return None
+    if _is_underlined(form, label):  # so it was filled in itself
+        return None
+    left, right = line[0].box.left, line[-1].box.right
+    # A heading's underline is just as long as its words.
+    is_roomy = blank.end - blank.start > right - left + form.height
+    is_on_it = blank.covers(left, right) > (right - left) / 2
+    return Pair([label], [line], Sign.BLANK) if is_roomy and is_on_it else None
+
+
+def _is_underlined(form: Form, piece: Piece) -> bool:
+    left, _, right, bottom = piece.box
+    under = form.rules(Box(left, piece.middle, right, bottom + form.height / 2))
+    return any(rule.covers(left, right) > (right - left) / 2 for rule in under)
+
+
+def _in_column(form: Form, pair: Pair) -> Iterator[Pair]:
+    """OCR loses colons, and no list has every label. Over an amount stand an invoice's items."""
+    if pair.is_below:
+        return
+    is_amount = asked_by(pair.name) is Asks.AMOUNT
+    for step in (form.below,) if is_amount else (form.below, form.above):
+        last = pair
+        while (label := step(last.label[0].box, MAX_ROW_GAP)) and form.is_free(label):
+            line = _line_after(form, label)
+            if not (
+                line
+                and _are_aligned(form, label, last.label[0])
+                and _are_aligned(form, line[0], last.answer[0])
+                and form.look(label) == form.look(last.label[0])
+            ):
+                break
+            yield (last := _take(form, Pair([label], [line], Sign.COLUMN)))
+
+
+def _are_aligned(form: Form, one: Piece, other: Piece) -> bool:
+    shifts = one.box.left - other.box.left, one.box.right - other.box.right
+    return min(map(abs, shifts)) < MAX_OFFSET * form.height
+
+
+def _whole(form: Form, pair: Pair) -> Pair:
+    """With the start of a label that was cut in two, and all the lines of its value."""
+    if start := _start_of_label(form, pair.label[0]):
+        pair = pair._replace(label=[start, *pair.label])
+    lines = pair.lines
+    while len(lines) <= MAX_LINES and (piece := _next_line(form, pair)):
+        lines.append(_line_from(form, piece))
+        form.taken.update(lines[-1])
+    return _take(form, pair)
+
+
+def _start_of_label(form: Form, label: Piece) -> Piece | None:
+    over = form.above(label.box, MAX_LINE_GAP)
+    if over is None or over in form.taken or over.has_colon or not _are_aligned(form, over, label):
+        return None
+    return over if marks.OPEN_END.search(over.text.lower()) else None
+
+
+def _next_line(form: Form, pair: Pair) -> Piece | None:
+    label, last = pair.label[-1], pair.lines[-1][0]
+    piece = form.below(last.box, MAX_LINE_GAP)
+    if piece is None or not form.is_free(piece):
+        return None
+    if (
+        not pair.is_below
+        and len(pair.lines) == 1
+        and (marks.is_value(last.text) or wording.suits(pair.name, last.text))
+    ):
+        return None
+    # A long value may wrap to under its label.
+    least = label.box.left if len(last.tokens) >= wording.MIN_SENTENCE_WORDS else last.box.left
+    offset = MAX_OFFSET * form.height
+    before = form.left_of(piece.box)
+    if (
+        not min(least, last.box.left) - offset < piece.box.left < last.box.left + offset
+        or _blank_after(form, piece)
+        or (before and before.box.right > label.box.left and before is not label)
+        or form.rules(Box(label.box.left, last.middle, label.box.left + form.height, piece.middle))
+    ):
+        return None
+    return piece
