@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
+from itertools import count
 
 from etv_beam.inputs.loaded_page import LayerFont, Sample
 from etv_beam.recognition.recognizer import Recognizer, mean_confidence
@@ -23,26 +24,29 @@ def trusted_words(
 
     Where any is dropped, OCR must read it from `render_page`'s pixels.
     """
-    garbled = {
-        at for font in fonts if _is_contradicted(font.samples, recognizer) for at in font.words
-    }
+    unproven = [font for font in fonts if not any(map(_is_confirmed, font.samples))]
+    garbled = {at for font in _contradicted(unproven, recognizer) for at in font.words}
     return tuple(word for at, word in enumerate(layer) if at not in garbled)
 
 
-def _is_contradicted(samples: Sequence[Sample], recognizer: Recognizer) -> bool:
-    """Whether sure readings differ from the layer, and none agrees."""
-    if any(map(_is_confirmed, samples)):
-        return False
-    contradictions = 0
-    for text, crop, glyphs in samples:
-        [readings] = recognizer.read([crop])
-        seen = "".join(reading.text for reading in readings)
-        match = SequenceMatcher(None, seen.casefold(), text.casefold())
-        if match.ratio() > MIN_LIKENESS:
-            _confirm(glyphs, match)
-            return False
-        contradictions += len(seen) >= MIN_LETTERS and mean_confidence(readings) > SURE_CONFIDENCE
-    return 2 * contradictions > len(samples)
+def _contradicted(fonts: Sequence[LayerFont], recognizer: Recognizer) -> list[LayerFont]:
+    """Those of which sure readings differ from the layer, and none agrees."""
+    doubts = dict.fromkeys(range(len(fonts)), 0)
+    for turn in count():
+        # A word of each font at once, as most agree at their first.
+        samples = {at: fonts[at].samples[turn] for at in doubts if turn < len(fonts[at].samples)}
+        if not samples:
+            break
+        results = recognizer.read([sample.crop for sample in samples.values()])
+        for (at, sample), readings in zip(samples.items(), results, strict=True):
+            seen = "".join(reading.text for reading in readings)
+            match = SequenceMatcher(None, seen.casefold(), sample.text.casefold())
+            if match.ratio() > MIN_LIKENESS:
+                _confirm(sample.glyphs, match)
+                del doubts[at]
+            elif len(seen) >= MIN_LETTERS and mean_confidence(readings) > SURE_CONFIDENCE:
+                doubts[at] += 1
+    return [fonts[at] for at in doubts if 2 * doubts[at] > len(fonts[at].samples)]
 
 
 def _is_confirmed(sample: Sample) -> bool:
