@@ -17,7 +17,7 @@ from etv_beam.fields.finding import lay_out_with_fields
 from etv_beam.imaging import geometry
 from etv_beam.pipelines.cli import main
 from etv_beam.structure.blocks import Looks
-from tests.drawing import draw, edited, encode, font, pdf, typeset
+from tests.drawing import draw, edited, encode, font, layered, pdf, scanned, typed, typeset
 
 SIZE = (420, 300)
 PROSE = """The ferry leaves the north quay every morning and calls at both of
@@ -29,7 +29,7 @@ timetable can be had from the first of October until it runs out."""
 
 def fields_in(words):
     words = typeset(words) if isinstance(words, str) else words
-    return lay_out_with_fields(words, (1000, 1000), Looks(), (), ())[2]
+    return lay_out_with_fields(words, (1000, 1000), Looks())[2]
 
 
 def pairs(fields):
@@ -85,6 +85,8 @@ each_form = pytest.mark.parametrize(
             "Policy No      88213\nInsurer        Mutual\nStart date     1/2/24",
             [("Policy No", "88213"), ("Insurer", "Mutual"), ("Start date", "1/2/24")],
         ),
+        ("Bank: Mutual   Sort code: 20-00", [("Bank", "Mutual"), ("Sort code", "20-00")]),
+        ("Tel: 555 1234 | ann@example.org", [("Tel", "555 1234")]),
         (PROSE.format("\nRef: 2024/117\n"), [("Ref", "2024/117")]),
     ],
 )
@@ -107,6 +109,7 @@ def test_a_label_gets_its_value(text, expected):
         "Date         Amount\n01/02/24      12.50\n02/02/24      13.50",
         "North      1.50     2.50\nTotal      3.50     4.50",
         "Description    Qty    Amount\nLemons           2     12.50",
+        "Item            Qty   Price\nCable: USB       10    4.50\nPlug              2    1.50",
         "Name: ________   Address: ________",
         "Paid: Yes ____ No ____",
         "Name: (please print)",
@@ -212,7 +215,9 @@ def ruled_form(canvas):
     write(canvas, (36, 243, "Santos"), (216, 243, "Northern Star"), (36, 208, "14/03/1990"))
     write(canvas, (30, 160, "Witness"), (90, 161, "Peter Brown"))
     canvas.line(76, 157, 260, 157)
-    write(canvas, (30, 125, "Policy No:"), (100, 125, "882134"))
+    write(canvas, (30, 125, "Policy No:"), (100, 125, "882134"), (30, 70, "01/02/2026"))
+    canvas.line(30, 66, 150, 66)
+    write(canvas, (30, 55, "Date"), size=8)
 
 
 @each_form
@@ -224,7 +229,14 @@ def test_values_are_found_in_ruled_boxes_and_on_lines(reader, saved):
         ("Date of birth", "14/03/1990"),
         ("Witness", "Peter Brown"),
         ("Policy No", "882134"),
+        ("Date", "01/02/2026"),
     ]
+
+
+def test_the_letters_of_a_stamped_scan_are_no_check_boxes(reader):
+    document = pdf(layered(scanned("BOOD ODD DOOR\nDODO BOB OBOE"), typed("Copy", (30, 20))))
+    [page] = reader.read(document)
+    assert (page.fields, "DOOR" in page.text) == ([], True)
 
 
 def test_a_charts_legend_and_boxes_for_digits_are_no_check_boxes(reader):

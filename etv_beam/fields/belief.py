@@ -30,7 +30,7 @@ WEIGHTS = {
     Sign.WORDING: 0.9,
     Sign.BLANK: 0.85,
     Sign.CORNER: 0.85,
-    Sign.COLUMN: 0.8,
+    Sign.COMPANY: 0.8,
 }
 """How sure each sign makes a pair."""
 NO_FIELDS = (Role.CODE, Role.FORMULA)
@@ -130,10 +130,12 @@ def _is_in_a_sentence(form: Form, pair: Pair) -> bool:
 def _is_tabular(form: Form, pair: Pair) -> bool:
     """A column's head is no label of the cell under it, nor of the next head."""
     label, value = pair.label[-1], pair.answer[0]
-    if label.has_colon:
-        return False
     table = form.part_of(label.tokens[0]).inset
     columns = table.shape[1] if isinstance(table, Table) else 0
+    if label.has_colon:  # it may be an item's, with its amounts after it
+        rest = (p for p in form.level_with(label.box) if p.box.left > value.box.right)
+        amounts = sum(form.is_free(piece) and marks.is_value(piece.text) for piece in rest)
+        return amounts > (0 if columns else 1) and not wording.is_usual(pair.name)
     if pair.sign is Sign.BLANK:
         return columns > MAX_FORM_COLUMNS
     if any(COLUMN_HEAD.fullmatch(piece.text) for piece in form.level_with(label.box)):
@@ -148,7 +150,7 @@ def _is_tabular(form: Form, pair: Pair) -> bool:
     has_more = any(
         form.is_free(piece) and not marks.is_list_marker(piece.text) for piece in row if piece
     )
-    return (form.is_bold(label) and form.is_bold(value)) or (has_more and columns > 0)
+    return has_more and columns > 0
 
 
 def _may_be_cut_short(form: Form, pair: Pair) -> bool:

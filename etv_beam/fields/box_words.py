@@ -19,6 +19,7 @@ MAY_BE_SPELT = re.compile(rf"{GLYPH}|[\[(][ xX✓]+[\])]( [A-Z]|$)", re.M)
 MAX_SPELT_TOKENS = 3
 MISREAD = re.compile(r"^[\[|(]?[xX]?[\])|]\s?|^\[?[xX]?[ID]?(?=[A-Z][a-z])|^\[[xX]?")
 """A box at the start of its label, as OCR gives it."""
+MISREAD_AFTER = re.compile(r"(?<=\w\w)[\[|]?X?[\]|]?$")
 ENTRY = re.compile(r"[1-9A-CE-HJ-NP-UWYZ]|\w{2,}")
 """What a box holds that is for writing in."""
 SURE_CONFIDENCE = 0.9
@@ -79,7 +80,7 @@ def _without(token: Token, box: CheckBox) -> Token:
     if not token.left < (left + right) / 2 < token.right:
         return token
     if left > token.left + box.box.width or marks.is_list_marker(token.text):
-        return token._replace(left=min(token.left, left - 1), right=left)
+        return Token(MISREAD_AFTER.sub("", token.text), min(token.left, left - 1), left, token.word)
     return token._replace(text=MISREAD.sub("", token.text), left=right)
 
 

@@ -1,7 +1,7 @@
 """Check boxes in a picture: small squares and circles, and whether anything is in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from etv_beam.fields.check_boxes import CheckBox
 from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.blots import window
 from etv_beam.imaging.ink import grey
+from etv_beam.records.page import Word
 from etv_beam.structure.sheet import Sheet, View
 from etv_beam.text.direction import UNSPACED
 
@@ -60,7 +61,7 @@ class Filling(NamedTuple):
 
 
 def drawn_boxes(
-    sheet: Sheet, picture: Pixels, page_width: int, shows_words: bool
+    sheet: Sheet, words: Sequence[Word], picture: Pixels, page_width: int
 ) -> Iterator[CheckBox]:
     """In the sheet's frame."""
     view = _view(sheet, picture, page_width)
@@ -70,8 +71,7 @@ def drawn_boxes(
     ink = cv2.threshold(darkness, MIN_CONTRAST, 1, cv2.THRESH_BINARY)[1]
     least = max(MIN_SIDE * height, MIN_SIDE_PIXELS)
     blots = _blots(ink, least, MAX_SIDE * MAX_OVERSHOOT * height)
-    homes = _homes(sheet, view, blots) if shows_words else [""] * len(blots)
-    for blot, word in zip(blots, homes, strict=True):
+    for blot, word in zip(blots, _homes(sheet, words, view, blots), strict=True):
         is_in_word = not MISREAD_BOX.fullmatch(word)
         if is_in_word and (UNSPACED.search(word) or not _stands_clear(ink, blot, height)):
             continue
@@ -114,14 +114,18 @@ def _blots(ink: Pixels, least: float, most: float) -> Array:
     return np.hstack([found[:, :2], found[:, :2] + found[:, 2:]])
 
 
-def _homes(sheet: Sheet, view: View, blots: Array) -> list[str]:
-    """For each blot, the text of the word that holds its centre, or else an empty one."""
+def _homes(sheet: Sheet, words: Sequence[Word], view: View, blots: Array) -> list[str]:
+    """For each blot, what OCR read at its centre, if anything. Typed words are not in the view."""
+    if not len(blots):
+        return []
     painted = np.zeros(np.floor_divide(view.shades.shape, HOME_PIXELS) + 1, np.int32)
-    words = (view.bounds(sheet)[~sheet.is_inset] / HOME_PIXELS).round().clip(0).astype(int)
-    for number, (left, top, right, bottom) in enumerate(words.tolist(), start=1):
-        painted[top:bottom, left:right] = number
+    bounds = (view.bounds(sheet) / HOME_PIXELS).round().clip(0).astype(int).tolist()
+    texts = [""]
+    for word, (left, top, right, bottom) in zip(words, bounds, strict=False):  # insets follow
+        if word.origin == "ocr":
+            painted[top:bottom, left:right] = len(texts)
+            texts.append(word.text)
     columns, rows = ((blots[:, :2] + blots[:, 2:]) // (2 * HOME_PIXELS)).T
-    texts = ["", *sheet.texts]
     return [texts[number] for number in painted[rows, columns].tolist()]
 
 

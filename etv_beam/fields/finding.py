@@ -19,77 +19,74 @@ from etv_beam.inputs.loaded_page import Widget
 from etv_beam.records.page import Block, Field, Word
 from etv_beam.structure.blocks import Layout, Looks, lay_out_page
 
-MIN_SHARE_IN_WIDGET = 0.5
+MIN_COVERED_SHARE = 0.5
 
 
 def lay_out_with_fields(
     words: Sequence[Word],
     size: tuple[int, int],
     looks: Looks,
-    widgets: Sequence[Widget],
-    barcodes: Sequence[Field],
+    widgets: Sequence[Widget] = (),
+    barcodes: Sequence[Field] = (),
 ) -> tuple[list[Block], float, list[Field]]:
-    """The blocks, the text's rotation and the fields. What they share never leaves the process."""
+    """The blocks, the text's rotation and the fields, in one call that a child process can make."""
     layout = lay_out_page(words, *size, looks)
-    fields = [*find_fields(words, size[0], layout, looks, widgets), *barcodes]
+    fields = [*find_fields(words, size[0], layout, looks, widgets, barcodes), *barcodes]
     return layout.blocks, layout.rotation, _in_order(fields, layout)
 
 
 def find_fields(
-    words: Sequence[Word], width: int, layout: Layout, looks: Looks, widgets: Sequence[Widget]
+    words: Sequence[Word],
+    width: int,
+    layout: Layout,
+    looks: Looks,
+    widgets: Sequence[Widget],
+    barcodes: Sequence[Field],
 ) -> Iterator[Field]:
     if (sheet := layout.sheet) is None:
         yield from widget_fields([*map(Labelled, widgets)])
         return
-    drawn = []
-    if looks.picture is not None:
-        drawn = list(drawn_boxes(sheet, looks.picture, width, shows_words=not looks.styles))
-    texts = [sheet.text(run) for run in sheet.runs]
-    if (
-        widgets
-        or in_company(drawn)
-        or box_words.MAY_BE_SPELT.search("\n".join(texts))
-        or may_have_pairs(texts, bool(layout.artwork.rules.across))
-    ):
-        form = Form(sheet, [word.confidence for word in words], layout.artwork.rules, layout.parts)
-        runs = form.runs(left_out=_in_widgets([word.quad for word in words], widgets))
-        yield from _read(form, runs, drawn, widgets)
+    drawn = [] if looks.picture is None else list(drawn_boxes(sheet, words, looks.picture, width))
+    texts, rules = [sheet.text(run) for run in sheet.runs], layout.artwork.rules
+    may_have_boxes = in_company(drawn) or box_words.MAY_BE_SPELT.search("\n".join(texts))
+    if not (widgets or may_have_boxes or may_have_pairs(texts, bool(rules.across))):
+        return
+    form = Form(sheet, [word.confidence for word in words], rules, layout.parts)
+    runs = form.runs(left_out=_covered([word.quad for word in words], widgets))
+    boxes = [box._replace(box=form.mirrored(box.box)) for box in drawn]
+    boxes = box_words.with_contents(form, runs, [*boxes, *box_words.spelt_boxes(form, runs)])
+    # A QR code's corners look like checked boxes.
+    covered = _covered([form.quad(box.box) for box in boxes], [*widgets, *barcodes])
+    boxes = in_company([box for at, box in enumerate(boxes) if at not in covered])
+    yield from _pair_up(form, runs, boxes, widgets)
 
 
-def _read(
-    form: Form, runs: list[list[Token]], drawn: list[CheckBox], widgets: Sequence[Widget]
+def _pair_up(
+    form: Form, runs: list[list[Token]], boxes: list[CheckBox], widgets: Sequence[Widget]
 ) -> Iterator[Field]:
-    drawn = [box._replace(box=form.mirrored(box.box)) for box in drawn]
-    boxes = in_company(
-        box_words.with_contents(form, runs, [*drawn, *box_words.spelt_boxes(form, runs)])
-    )
-    covered = _in_widgets([form.quad(box.box) for box in boxes], widgets)
     buttons = {
-        CheckBox(form.place(widget.quad), widget.is_checked, True): widget
+        CheckBox(form.place(widget.quad), widget.is_checked, is_plain=True): widget
         for widget in widgets
         if widget.is_checked is not None
     }
-    boxes = [*buttons, *(box for at, box in enumerate(boxes) if at not in covered)]
-    form.cut(box_words.cut_at_boxes(form, runs, boxes))
-
-    choices = find_choices(form, boxes)
-    labelled = list(label_texts(form, [w for w in widgets if w.is_checked is None]))
+    form.cut(box_words.cut_at_boxes(form, runs, [*buttons, *boxes]))
+    choices = find_choices(form, [*buttons, *boxes])
+    labelled = list(label_texts(form, [widget for widget in widgets if widget.is_checked is None]))
     for question, options in choices:
         asked = question.name if question else ""
-        labelled += [
-            Labelled(buttons[o.box], o.name, question=asked) for o in options if o.box in buttons
-        ]
+        own = (option for option in options if option.box in buttons)
+        labelled += [Labelled(buttons[option.box], option.name, question=asked) for option in own]
         yield from choice_fields(form, question, [o for o in options if o.box not in buttons])
     yield from widget_fields(labelled)
     yield from believed(form, find_pairs(form))
 
 
-def _in_widgets(quads: Sequence[Sequence[float]], widgets: Sequence[Widget]) -> set[int]:
-    if not widgets or not quads:
+def _covered(quads: Sequence[Sequence[float]], by: Sequence[Widget | Field]) -> set[int]:
+    if not by or not quads:
         return set()
-    cover = geometry.unflatten(widget.quad for widget in widgets)
+    cover = geometry.unflatten(one.quad for one in by)
     shares = geometry.covered_share(geometry.unflatten(quads), cover)
-    return set(np.flatnonzero(shares > MIN_SHARE_IN_WIDGET).tolist())
+    return set(np.flatnonzero(shares > MIN_COVERED_SHARE).tolist())
 
 
 def _in_order(fields: list[Field], layout: Layout) -> list[Field]:

@@ -5,7 +5,7 @@ always stands to the right of its label.
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count, groupby
 from statistics import fmean
@@ -108,6 +108,11 @@ class Form:
             elif "_" in tokens[0].text:
                 self._across.append(
                     Rule(self._bottoms[tokens[0].word], tokens[0].left, tokens[-1].right)
+                )
+            elif tokens[0].text == "|":
+                insort(
+                    self._down,
+                    Rule(tokens[0].left, middle - self.height / 2, middle + self.height / 2),
                 )
             elif last and len("".join(token.text for token in tokens)) >= MIN_LEADER_DOTS:
                 self.before_leaders.add(last)

@@ -36,7 +36,7 @@ class Sign(Enum):
     """A line to write on follows it."""
     CORNER = auto()
     """It is the small print in the corner of a ruled box."""
-    COLUMN = auto()
+    COMPANY = auto()
     """It is in line with another label, and its value with that one's."""
 
 
@@ -72,7 +72,7 @@ def find_pairs(form: Form) -> list[Pair]:
     labels = [piece for piece in form.pieces if piece.is_label]
     for find, pieces in (
         (_beside, labels),
-        (_under, labels),
+        (_over_or_under, labels),
         (_on_blank, form.pieces),
         (_in_corner, form.pieces),
     ):
@@ -80,7 +80,7 @@ def find_pairs(form: Form) -> list[Pair]:
             if piece not in form.taken and (pair := find(form, piece)):
                 pairs.append(_take(form, pair))
     for pair in list(pairs):
-        pairs += _in_column(form, pair)
+        pairs += (_in_row if pair.is_below else _in_column)(form, pair)
     return [_whole(form, pair) for pair in pairs]
 
 
@@ -116,6 +116,13 @@ def _beside(form: Form, label: Piece) -> Pair | None:
     if under and not _are_ruled_apart(form, label, under.answer[0]):  # its own box holds its value
         return None
     gap, is_fitting = _gap(form, label, line[0]), wording.suits(pair.name, pair.value)
+    if (
+        pair.sign is Sign.WORDING
+        and not is_fitting
+        and form.is_bold(label)
+        and form.is_bold(line[0])
+    ):
+        return None  # two heads
     if gap > NEAR and not is_fitting:
         is_far = gap > MAX_GAP and not (label.has_colon and marks.is_value(pair.value))
         blank = _blank_after(form, label)
@@ -169,6 +176,28 @@ def _heads_a_block(form: Form, label: Piece) -> bool:
     """Whether its value is rather what stands straight under it."""
     pair = _under(form, label)
     return pair is not None and form.right_of(pair.answer[-1].box) is None
+
+
+def _over_or_under(form: Form, label: Piece) -> Pair | None:
+    return _over(form, label) or _under(form, label)
+
+
+def _over(form: Form, label: Piece) -> Pair | None:
+    """On a line that has its label in small print under it."""
+    value = form.above(label.box, MAX_DROP)
+    if (
+        value is None
+        or label.has_colon
+        or not form.is_free(value)
+        or form.size(value) < MIN_SIZE_RATIO * form.size(label)
+        or not _are_ruled_apart(form, value, label)
+        or is_in_corner(form, label)
+        or form.above(value.box, MAX_LINE_GAP)
+        or form.below(label.box, MAX_LINE_GAP)
+        or not _are_aligned(form, label, value)
+    ):
+        return None
+    return Pair([label], [[value]], Sign.WORDING)
 
 
 def _under(form: Form, label: Piece) -> Pair | None:
@@ -250,10 +279,8 @@ def _is_underlined(form: Form, piece: Piece) -> bool:
 
 def _in_column(form: Form, pair: Pair) -> Iterator[Pair]:
     """OCR loses colons, and no list has every label. Over an amount stand an invoice's items."""
-    if pair.is_below:
-        return
     is_amount = asked_by(pair.name) is Asks.AMOUNT
-    for step in (form.below,) if is_amount else (form.below, form.above):
+    for step in (form.below, form.above):
         last = pair
         while (label := step(last.label[0].box, MAX_ROW_GAP)) and form.is_free(label):
             line = _line_after(form, label)
@@ -262,9 +289,33 @@ def _in_column(form: Form, pair: Pair) -> Iterator[Pair]:
                 and _are_aligned(form, label, last.label[0])
                 and _are_aligned(form, line[0], last.answer[0])
                 and form.look(label) == form.look(last.label[0])
+                and not (is_amount and step == form.above and wording.MONEY.search(line[-1].text))
             ):
                 break
-            yield (last := _take(form, Pair([label], [line], Sign.COLUMN)))
+            yield (last := _take(form, Pair([label], [line], Sign.COMPANY)))
+
+
+def _in_row(form: Form, pair: Pair) -> Iterator[Pair]:
+    """Beside a label that stands out over its value, those that are set alike."""
+    label, value = pair.label[0], pair.answer[0]
+    if form.look(label) == form.look(value) or _starts_a_column(form, value):
+        return
+    for other in form.level_with(label.box):
+        is_alike = form.is_free(other) and form.look(other) == form.look(label)
+        if is_alike and (found := _under(form, other)):
+            [answer] = found.answer
+            is_level = abs(answer.middle - value.middle) < form.height / 2
+            if (
+                is_level
+                and form.look(answer) == form.look(value)
+                and not _starts_a_column(form, answer)
+            ):
+                yield _take(form, found._replace(sign=Sign.COMPANY))
+
+
+def _starts_a_column(form: Form, value: Piece) -> bool:
+    under = form.below(value.box, MAX_DROP)
+    return under is not None and form.look(under) == form.look(value)
 
 
 def _are_aligned(form: Form, one: Piece, other: Piece) -> bool:

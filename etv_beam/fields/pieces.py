@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import median_low
 from typing import NamedTuple
 
 from etv_beam.fields import vocabulary, wording
@@ -15,11 +15,11 @@ from etv_beam.structure.boxes import Box
 BLANK = r"_{2,}|[.·]{4,}|…{2,}|-{3,}"
 """A line to write on, or dots that lead to a value."""
 SEAM = re.compile(
-    rf"({BLANK}|[{EMPTY_GLYPHS}{CHECKED_GLYPHS}])|(?<=[^\W\d][:\uff1a])(?=[^/\\:])"
+    rf"({BLANK}|\|$|[{EMPTY_GLYPHS}{CHECKED_GLYPHS}])|(?<=[^\W\d][:\uff1a])(?=[^/\\:])"
     r"|(?<=\.:)(?=\w)|(?<=^:)(?=\w)"
 )
 """Within a word. A colon after a digit is a time's or a ratio's."""
-MAY_HAVE_SEAM = re.compile(rf"[_:\uff1a·…{EMPTY_GLYPHS}{CHECKED_GLYPHS}]|\.\.|--")
+MAY_HAVE_SEAM = re.compile(rf"[|_:\uff1a·…{EMPTY_GLYPHS}{CHECKED_GLYPHS}]|\.\.|--")
 WIDE_GAP, WIDE_RATIO = 0.6, 1.7
 """In word heights, and in the run's narrower gaps."""
 MAX_WORDS = 10
@@ -95,7 +95,9 @@ def _label_start(
         ):
             return at
     for at in [*places, 0]:
-        is_whole = not at or texts[at - 1].lower() not in vocabulary.QUALIFIERS
+        is_whole = not at or not (
+            texts[at - 1].lower() in vocabulary.QUALIFIERS or marks.runs_on(texts[at])
+        )
         if is_whole and wording.is_usual(wording.name_of(" ".join(texts[at:]))):
             return at
     return None
@@ -114,7 +116,7 @@ def _ends_a_value(tokens: list[Token], at: int) -> bool:
 def _wide_gaps(tokens: list[Token], height: float) -> list[int]:
     """The places of the tokens that follow one."""
     gaps = [after.left - before.right for before, after in pairwise(tokens)]
-    usual = median(sorted(gaps)[: len(gaps) // 2 + 1]) if len(gaps) > 1 else height / 2
+    usual = median_low(gaps) if len(gaps) > 1 else height / 2
     least = max(WIDE_GAP * height, WIDE_RATIO * usual)
     return [at for at, gap in enumerate(gaps, start=1) if gap > least]
 
