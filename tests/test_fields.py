@@ -85,6 +85,11 @@ each_form = pytest.mark.parametrize(
             "Policy No      88213\nInsurer        Mutual\nStart date     1/2/24",
             [("Policy No", "88213"), ("Insurer", "Mutual"), ("Start date", "1/2/24")],
         ),
+        ("Paid by: Cash", [("Paid by", "Cash")]),
+        (
+            "Bill to:\nAcme Company\nBaker Street\nCape Town",
+            [("Bill to", "Acme Company\nBaker Street\nCape Town")],
+        ),
         ("Bank: Mutual   Sort code: 20-00", [("Bank", "Mutual"), ("Sort code", "20-00")]),
         ("Tel: 555 1234 | ann@example.org", [("Tel", "555 1234")]),
         (PROSE.format("\nRef: 2024/117\n"), [("Ref", "2024/117")]),

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from etv_beam.fields import wording
 from etv_beam.fields.form import Form
-from etv_beam.fields.pairs import MAX_LINE_GAP, MAX_LINES, MAX_ROW_GAP, Pair, Sign, is_in_corner
+from etv_beam.fields.pairs import MAX_LINE_GAP, MAX_LINES, MAX_ROW_GAP, Pair, Sign
+from etv_beam.fields.spacing import is_in_corner
 from etv_beam.fields.vocabulary import COLUMN_HEAD, Asks, asked_by
 from etv_beam.records.field_kinds import FieldKind
 from etv_beam.records.page import Field

@@ -7,16 +7,15 @@ from etv_beam.fields import wording
 from etv_beam.fields.check_boxes import CheckBox, lines_of
 from etv_beam.fields.form import Form
 from etv_beam.fields.pieces import Piece
+from etv_beam.fields.spacing import MAX_OFFSET, NEAR
 from etv_beam.records.field_kinds import CHECKED, UNCHECKED, FieldKind
 from etv_beam.records.page import Field
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 
 # In word heights.
-MAX_GAP = 2.5
 MAX_HEAD_GAP = 2
 MAX_LINE_GAP, MAX_LIST_GAP = 0.4, 1.8
-MAX_OFFSET = 0.8
 MAX_LABEL_LINES = 4
 
 
@@ -90,15 +89,12 @@ def _options(form: Form, line: list[CheckBox], above: list[Option]) -> Iterator[
     after = [_near(form, box, form.right_of(box.box), line) for box in line]
     before = [_near(form, box, form.left_of(box.box), line) for box in line]
     labels = before if all(before) and not after[-1] else after
-    if (
-        all(before)
-        and all(after)
-        and all(
-            _gap(box, left) < _gap(box, right) / 2
-            for box, left, right in zip(line, before, after, strict=True)
-            if left and right
-        )
-    ):
+    gaps = [
+        (_gap(box, left), _gap(box, right))
+        for box, left, right in zip(line, before, after, strict=True)
+        if left and right
+    ]
+    if len(gaps) == len(line) and all(2 * left < right for left, right in gaps):
         labels = before
     for box, label in zip(line, labels, strict=True):
         if label:
@@ -118,7 +114,7 @@ def _gap(box: CheckBox, piece: Piece) -> float:
 
 def _near(form: Form, box: CheckBox, piece: Piece | None, line: list[CheckBox]) -> Piece | None:
     """The piece, if no other box stands between."""
-    if piece is None or piece in form.taken or _gap(box, piece) > MAX_GAP * form.height:
+    if piece is None or piece in form.taken or _gap(box, piece) > NEAR * form.height:
         return None
     if piece.text[-1:] in ".)" and marks.is_list_marker(piece.text):
         return None
@@ -156,11 +152,8 @@ def _question_before(form: Form, option: Option, last: Option | None) -> Piece |
     # Any other may be the value of a label before it.
     before = form.left_of(piece.box)
     is_first = before is None or marks.is_list_marker(before.text)
-    return (
-        piece
-        if is_first and any(map(str.isalpha, piece.text)) and not marks.is_list_marker(piece.text)
-        else None
-    )
+    is_worded = any(map(str.isalpha, piece.text)) and not marks.is_list_marker(piece.text)
+    return piece if is_first and is_worded else None
 
 
 def _question_over(form: Form, option: Option) -> Piece | None:
@@ -169,7 +162,7 @@ def _question_over(form: Form, option: Option) -> Piece | None:
         return None
     after = form.right_of(piece.box)
     is_answered = (
-        after and piece.has_colon and after.box.left < piece.box.right + MAX_GAP * form.height
+        after and piece.has_colon and after.box.left < piece.box.right + NEAR * form.height
     )
     return None if is_answered else piece
 

@@ -8,21 +8,29 @@ from typing import NamedTuple
 from etv_beam.fields import wording
 from etv_beam.fields.form import Form
 from etv_beam.fields.pieces import Piece
+from etv_beam.fields.spacing import (
+    MAX_OFFSET,
+    NEAR,
+    are_aligned,
+    are_ruled_apart,
+    blank_after,
+    gap_between,
+    is_in_corner,
+    is_underlined,
+    is_walled_off,
+)
 from etv_beam.fields.vocabulary import Asks, asked_by
 from etv_beam.structure import marks
-from etv_beam.structure.boxes import Box, Rule
+from etv_beam.structure.boxes import Box
 from etv_beam.text import direction
 
 # In word heights.
-NEAR, MAX_GAP = 2.5, 14
+MAX_GAP = 14
 """From a label to the words beside it. An amount may stand at any distance."""
 MAX_DROP, MAX_DROP_IN_BOX = 1.3, 2.5
 MAX_LINE_GAP = 0.75
 MAX_ROW_GAP = 1.6
-MAX_OFFSET = 0.8
-"""Between edges that are aligned."""
 MAX_INDENT = 8
-MAX_CORNER_GAP = 1.2
 MAX_LINES = 12
 MIN_SIZE_RATIO = 1.12
 
@@ -69,6 +77,9 @@ def _excess_of_opened(text: str) -> int:
 def find_pairs(form: Form) -> list[Pair]:
     """The surer kinds take their pieces first. Further lines are taken last of all."""
     pairs: list[Pair] = []
+    for piece in form.pieces:
+        if piece.is_label and _is_an_answer(form, piece):
+            piece.is_label = False
     labels = [piece for piece in form.pieces if piece.is_label]
     for find, pieces in (
         (_beside, labels),
@@ -84,6 +95,16 @@ def find_pairs(form: Form) -> list[Pair]:
     return [_whole(form, pair) for pair in pairs]
 
 
+def _is_an_answer(form: Form, piece: Piece) -> bool:
+    """As in `Paid by: Cash`, however much it is worded like a label."""
+    if piece.has_colon or blank_after(form, piece) or not (before := form.left_of(piece.box)):
+        return False
+    after = form.right_of(piece.box)
+    is_unanswered = after is None or after.is_label
+    is_near = gap_between(form, before, piece) < NEAR or form.look(before) != form.look(piece)
+    return before.has_colon and is_near and is_unanswered and not is_walled_off(form, before, piece)
+
+
 def _take(form: Form, pair: Pair) -> Pair:
     form.taken.update(pair.label, pair.answer)
     return pair
@@ -93,29 +114,16 @@ def _sign(label: Piece) -> Sign:
     return Sign.COLON if label.has_colon else Sign.WORDING
 
 
-def _gap(form: Form, before: Piece, after: Piece) -> float:
-    return (after.box.left - before.box.right) / form.height
-
-
-def _walls(form: Form, before: Piece, after: Piece) -> int:
-    reach = form.height / 2
-    return len(form.walls(before.box.right - reach, after.box.left + reach, after.middle))
-
-
-def _are_ruled_apart(form: Form, upper: Piece, lower: Piece) -> bool:
-    return bool(form.rules(Box(lower.box.left, upper.middle, lower.box.right, lower.middle)))
-
-
 def _beside(form: Form, label: Piece) -> Pair | None:
     if not (line := _line_after(form, label)):
         return None
     pair = (not label.has_colon and _on_blank(form, label)) or Pair([label], [line], _sign(label))
-    if _blank_after(form, line[-1]):  # as in `Paid: Yes ___ No ___`
+    if blank_after(form, line[-1]):  # as in `Paid: Yes ___ No ___`
         return None
-    under = _under(form, label) if _walls(form, label, line[0]) else None
-    if under and not _are_ruled_apart(form, label, under.answer[0]):  # its own box holds its value
+    under = _under(form, label) if is_walled_off(form, label, line[0]) else None
+    if under and not are_ruled_apart(form, label, under.answer[0]):  # its own box holds its value
         return None
-    gap, is_fitting = _gap(form, label, line[0]), wording.suits(pair.name, pair.value)
+    gap, is_fitting = gap_between(form, label, line[0]), wording.suits(pair.name, pair.value)
     if (
         pair.sign is Sign.WORDING
         and not is_fitting
@@ -125,7 +133,7 @@ def _beside(form: Form, label: Piece) -> Pair | None:
         return None  # two heads
     if gap > NEAR and not is_fitting:
         is_far = gap > MAX_GAP and not (label.has_colon and marks.is_value(pair.value))
-        blank = _blank_after(form, label)
+        blank = blank_after(form, label)
         if (
             is_far
             or (blank and blank.end < line[0].box.left + form.height)
@@ -155,21 +163,14 @@ def _line_after(form: Form, label: Piece) -> list[Piece]:
 def _line_from(form: Form, first: Piece) -> list[Piece]:
     line = [first]
     while (after := form.right_of(line[-1].box)) and form.is_free(after):
-        is_near = _gap(form, line[-1], after) < NEAR and not _walls(form, line[-1], after)
+        is_near = gap_between(form, line[-1], after) < NEAR and not is_walled_off(
+            form, line[-1], after
+        )
         is_near &= not (marks.is_value(after.text) and marks.is_value(line[-1].text))
         if not (is_near or wording.CURRENCY.fullmatch(line[-1].text)):
             break
         line.append(after)
     return line
-
-
-def _blank_after(form: Form, piece: Piece) -> Rule | None:
-    """A line to write on, that starts where the piece ends."""
-    left, _, right, bottom = piece.box
-    after = Box(right, piece.middle, right + NEAR * form.height, bottom + form.height / 2)
-    start = max(right - form.height, (left + right) / 2)
-    blank = next((rule for rule in form.rules(after) if rule.start > start), None)
-    return None if blank and form.walls(start, blank.start + form.height, piece.middle) else blank
 
 
 def _heads_a_block(form: Form, label: Piece) -> bool:
@@ -190,11 +191,11 @@ def _over(form: Form, label: Piece) -> Pair | None:
         or label.has_colon
         or not form.is_free(value)
         or form.size(value) < MIN_SIZE_RATIO * form.size(label)
-        or not _are_ruled_apart(form, value, label)
+        or not are_ruled_apart(form, value, label)
         or is_in_corner(form, label)
         or form.above(value.box, MAX_LINE_GAP)
         or form.below(label.box, MAX_LINE_GAP)
-        or not _are_aligned(form, label, value)
+        or not are_aligned(form, label, value)
     ):
         return None
     return Pair([label], [[value]], Sign.WORDING)
@@ -205,7 +206,7 @@ def _under(form: Form, label: Piece) -> Pair | None:
     first = form.below(box, MAX_DROP_IN_BOX if is_in_corner(form, label) else MAX_DROP)
     if first is None or not form.is_free(first):
         return None
-    if _blank_after(form, label) or _blank_after(form, first):
+    if blank_after(form, label) or blank_after(form, first):
         return None
     indent = (first.box.left - label.box.left) / form.height
     shifts = indent * form.height, first.box.right - label.box.right
@@ -224,7 +225,7 @@ def _is_claimed(form: Form, piece: Piece, neighbour: Piece | None, label: Piece)
     if neighbour is None or neighbour.is_label or neighbour in form.taken:
         return False
     before, after = sorted((piece, neighbour), key=lambda one: one.box.left)
-    if _walls(form, before, after) or _gap(form, before, after) > MAX_GAP:
+    if is_walled_off(form, before, after) or gap_between(form, before, after) > MAX_GAP:
         return False
     over = form.above(neighbour.box, MAX_DROP_IN_BOX)
     return over is None or over is label or abs(over.middle - label.middle) > form.height / 2
@@ -241,40 +242,27 @@ def _room(form: Form, label: Piece) -> Box:
     return label.box._replace(right=max(right, label.box.right))
 
 
-def is_in_corner(form: Form, piece: Piece) -> bool:
-    left, top, right, _ = piece.box
-    reach = MAX_CORNER_GAP * form.height
-    is_walled = piece.has_colon or form.walls(left - reach, left + form.height / 2, piece.middle)
-    return bool(is_walled and form.rules(Box(left, top - reach / 2, right, piece.middle)))
-
-
 def _in_corner(form: Form, label: Piece) -> Pair | None:
     if not is_in_corner(form, label) or not (pair := _under(form, label)):
         return None
     [value] = pair.answer
     is_smaller = form.size(value) > MIN_SIZE_RATIO * form.size(label)
-    is_parted = _are_ruled_apart(form, label, value)
+    is_parted = are_ruled_apart(form, label, value)
     # A table's head fills its cell.
     is_tight = form.walls(label.box.right, label.box.right + NEAR * form.height, label.middle)
     return pair._replace(sign=Sign.CORNER) if is_smaller and not (is_parted or is_tight) else None
 
 
 def _on_blank(form: Form, label: Piece) -> Pair | None:
-    if not (blank := _blank_after(form, label)) or not (line := _line_after(form, label)):
+    if not (blank := blank_after(form, label)) or not (line := _line_after(form, label)):
         return None
-    if _is_underlined(form, label):  # so it was filled in itself
+    if is_underlined(form, label):  # so it was filled in itself
         return None
     left, right = line[0].box.left, line[-1].box.right
     # A heading's underline is just as long as its words.
     is_roomy = blank.end - blank.start > right - left + form.height
     is_on_it = blank.covers(left, right) > (right - left) / 2
     return Pair([label], [line], Sign.BLANK) if is_roomy and is_on_it else None
-
-
-def _is_underlined(form: Form, piece: Piece) -> bool:
-    left, _, right, bottom = piece.box
-    under = form.rules(Box(left, piece.middle, right, bottom + form.height / 2))
-    return any(rule.covers(left, right) > (right - left) / 2 for rule in under)
 
 
 def _in_column(form: Form, pair: Pair) -> Iterator[Pair]:
@@ -286,8 +274,8 @@ def _in_column(form: Form, pair: Pair) -> Iterator[Pair]:
             line = _line_after(form, label)
             if not (
                 line
-                and _are_aligned(form, label, last.label[0])
-                and _are_aligned(form, line[0], last.answer[0])
+                and are_aligned(form, label, last.label[0])
+                and are_aligned(form, line[0], last.answer[0])
                 and form.look(label) == form.look(last.label[0])
                 and not (is_amount and step == form.above and wording.MONEY.search(line[-1].text))
             ):
@@ -318,11 +306,6 @@ def _starts_a_column(form: Form, value: Piece) -> bool:
     return under is not None and form.look(under) == form.look(value)
 
 
-def _are_aligned(form: Form, one: Piece, other: Piece) -> bool:
-    shifts = one.box.left - other.box.left, one.box.right - other.box.right
-    return min(map(abs, shifts)) < MAX_OFFSET * form.height
-
-
 def _whole(form: Form, pair: Pair) -> Pair:
     """With the start of a label that was cut in two, and all the lines of its value."""
     if start := _start_of_label(form, pair.label[0]):
@@ -336,7 +319,7 @@ def _whole(form: Form, pair: Pair) -> Pair:
 
 def _start_of_label(form: Form, label: Piece) -> Piece | None:
     over = form.above(label.box, MAX_LINE_GAP)
-    if over is None or over in form.taken or over.has_colon or not _are_aligned(form, over, label):
+    if over is None or over in form.taken or over.has_colon or not are_aligned(form, over, label):
         return None
     return over if marks.OPEN_END.search(over.text.lower()) else None
 
@@ -346,11 +329,9 @@ def _next_line(form: Form, pair: Pair) -> Piece | None:
     piece = form.below(last.box, MAX_LINE_GAP)
     if piece is None or not form.is_free(piece):
         return None
-    if (
-        not pair.is_below
-        and len(pair.lines) == 1
-        and (marks.is_value(last.text) or wording.suits(pair.name, last.text))
-    ):
+    if len(pair.lines) == 1 and wording.suits(pair.name, last.text):
+        return None
+    if len(pair.lines) == 1 and marks.is_value(last.text):
         return None
     # A long value may wrap to under its label.
     least = label.box.left if len(last.tokens) >= wording.MIN_SENTENCE_WORDS else last.box.left
@@ -358,7 +339,7 @@ def _next_line(form: Form, pair: Pair) -> Piece | None:
     before = form.left_of(piece.box)
     if (
         not min(least, last.box.left) - offset < piece.box.left < last.box.left + offset
-        or _blank_after(form, piece)
+        or blank_after(form, piece)
         or (before and before.box.right > label.box.left and before is not label)
         or form.rules(Box(label.box.left, last.middle, label.box.left + form.height, piece.middle))
     ):

@@ -43,6 +43,8 @@ ENDINGS = {
 """Of compounds."""
 FIRST_NOUNS = {"total", "subtotal", "amount", "balance", "gesamt", "date", "n°", "nº", "fecha"}
 """Which lead their labels, as in `Total including VAT`."""
+IN_NAMES = {"street", "city", "town", "state", "county", "company", "department", "straße", "ville"}
+"""Which also end values, such as `Cape Town`."""
 OF = {"of", "de", "du", "di", "van"}
 PARTY = re.compile(r"from|to|\w+ed by|(bill|ship|sold|deliver|remit|invoice)(ed)? to")
 ASIDE = re.compile(r"\([^()]*\)|[\d.,]+ ?%")
@@ -66,6 +68,8 @@ def asked_by(name: str) -> Asks | None:
     first, last = words[0], words[-1]
     if first in NOUNS and len(words) > 2 and words[1] in OF:
         return NOUNS[first]
+    if last in IN_NAMES and not all(word in NOUNS or word in QUALIFIERS for word in words):
+        return None
     if asks := NOUNS.get(last) or (NOUNS[first] if first in FIRST_NOUNS else None):
         return asks
     if PARTY.fullmatch(" ".join(words)):
