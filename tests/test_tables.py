@@ -387,3 +387,45 @@ Norton Inc. . . . .      7      125
 Eastcliff .......        3       18"""
     blocks, _ = arrange(typeset(text), SIZE, SIZE)
     assert [row[0] for row in rows(blocks[0])] == ["Port", "Westbury", "Norton Inc.", "Eastcliff"]
+
+
+def test_amounts_on_two_lines_between_rules_are_two_rows():
+    [table] = tables(
+        *drawn("""\
+----------------------------------------
+Item                     2026       2025
+----------------------------------------
+Owed to us            1,304.1    1,315.3
+Less what may
+never be paid            62.5       60.0
+----------------------------------------
+                      1,241.6    1,255.3
+----------------------------------------""")
+    )
+    assert rows(table)[1:3] == [
+        ["Owed to us", "1,304.1", "1,315.3"],
+        ["Less what may\nnever be paid", "62.5", "60.0"],
+    ]
+
+
+def test_no_value_joins_its_label_though_no_line_has_both():
+    words = typeset(f"{'':22}2025     2026", top=160)
+    for at, top in enumerate((200, 270, 340)):
+        words += typeset("Boats of the\nnorth sea", top=top)
+        words += typeset(f"1{at}.5     2{at}.5", left=270, top=top + 13)
+    [table] = tables(words)
+    assert rows(table)[1:] == [["Boats of the\nnorth sea", f"1{n}.5", f"2{n}.5"] for n in range(3)]
+
+
+def test_a_label_spans_the_rows_that_it_is_centred_on():
+    text = """\
+Port         Fish     Tons
+             Cod        12
+Westbury     Hake        7
+             Sole        3
+Norton       Cod         5
+             Hake        1
+Eastcliff    Cod         2
+             Hake        4"""
+    [table] = tables(typeset(text))
+    assert spans(table) == {"Westbury": (3, 1)}

@@ -10,7 +10,8 @@ from etv_beam.structure.sheet import Sheet
 
 # In word heights.
 MAX_GAP = 2.5
-MAX_RISE = 0.25
+MAX_RISE, MAX_OFFSET = 0.25, 0.7
+"""From the text's middle: of a speck, and of a bullet's box."""
 MAX_SHIFT = 0.25
 
 
@@ -21,7 +22,7 @@ def seat_bullets(sheet: Sheet) -> None:
             gaps, rises = sheet.left - sheet.right[at], np.abs(sheet.middle - sheet.middle[at])
             rises[(gaps < 0) | (gaps > MAX_GAP * sheet.height)] = np.inf
             rises[at] = np.inf
-            if rises[word := rises.argmin()] < sheet.heights[word]:
+            if rises[word := rises.argmin()] < MAX_OFFSET * sheet.heights[word]:
                 for edge in sheet.top, sheet.middle, sheet.bottom, sheet.heights:
                     edge[at] = edge[word]
 

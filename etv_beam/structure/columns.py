@@ -148,6 +148,9 @@ def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: flo
 
 
 def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
+    a, b = sheet.box(left), sheet.box(right)
+    if a.bottom < b.top + sheet.height / 2 or b.bottom < a.top + sheet.height / 2:
+        return False
     if _is_mostly_insets(sheet, left) or _is_mostly_insets(sheet, right):
         return True
     left, right = left[~sheet.is_inset[left]], right[~sheet.is_inset[right]]

@@ -8,7 +8,6 @@ from etv_beam.structure.paragraphs import Paragraph
 
 FINE_PRINT = 0.88
 """Of the body's size."""
-MAX_UNMARKED_LINES = 6
 # Shares of the page: its lower part, its very foot, and the length of a footnotes' rule.
 LOWER_PART, FOOT, MAX_RULE_LENGTH = 0.45, 0.17, 1 / 3
 # In word heights.
@@ -57,7 +56,6 @@ def _is_fine_print(column: Sequence[Paragraph], number: int, body_size: float, p
     above, own = column[-number - 1], column[-number]
     return (
         own.is_prose
-        and len(own.lines) <= MAX_UNMARKED_LINES
         and above.is_prose
         and own.size < FINE_PRINT * min(above.size, body_size)
         and own.box.top > page.bottom - LOWER_PART * page.height

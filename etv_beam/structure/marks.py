@@ -40,7 +40,7 @@ WORD = re.compile(r"[^\W\d_]{2}")
 LONG_WORD = re.compile(r"[^\W\d_]{4}")
 ADDRESS = re.compile(r"://|www\.|\w@\w")
 USUAL_HEADING = re.compile(
-    r"(?i)(\d )?(abstract|introduction|conclusions?|acknowledge?ments?|references|bibliography"
+    r"(?i)(abstract|introduction|conclusions?|acknowledge?ments?|references|bibliography"
     r"|(table of )?contents)"
 )
 MEASURE = re.compile(r"\W{0,2}\d[\d.,]*\W?(\s\S+){1,4}")

@@ -76,7 +76,7 @@ def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) ->
     is_a_sentence = text.endswith(STOPS) and len(paragraph.words) > MAX_WORDS_BEFORE_A_STOP
     if size < least or is_a_sentence or not _could_be_title(paragraph):
         return False
-    if size > LARGE or _is_a_usual_heading(text):
+    if size > LARGE or _leads_the_page(paragraph) or _is_a_usual_heading(text):
         return True
     if (
         marks.runs_on(text)
@@ -95,6 +95,18 @@ def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) ->
         if is_set_off or following is None:
             return (is_set_off and not text.endswith(STOPS)) or (is_numbered and text.isupper())
     return not text.endswith((".", ":")) and _heads(paragraph, following, size)
+
+
+def _leads_the_page(paragraph: Paragraph) -> bool:
+    """Above all else and larger, as on a slide, whose other type is large too."""
+    sheet = paragraph.sheet
+    is_below = sheet.top > paragraph.box.bottom
+    return bool(
+        is_below.any()
+        and is_below.sum() + len(paragraph.words) == len(is_below)
+        and paragraph.size
+        > sheet.size_step * sheet.sizes[is_below & (sheet.lengths > 1)].max(initial=0)
+    )
 
 
 def _is_a_usual_heading(text: str) -> bool:

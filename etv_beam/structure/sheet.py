@@ -103,25 +103,19 @@ class Sheet:
         is_usual = kinds == np.bincount(kinds, self.lengths).argmax()
         self.is_distinct = ~(is_usual | self.is_monospaced | self.is_mathematical)
         self._set_type(np.where(is_sound, sizes, self.sizes), is_bold, FONT_SIZE_STEP)
-        self._set_pitch(self.is_monospaced, np.ones(len(sizes), bool))
-
-    def _set_pitch(self, is_monospaced: Array, is_known: Array) -> None:
-        """A page is typewritten if its prose is monospaced, or nearly all that can be told."""
-        self.is_monospaced = is_monospaced
-        if is_monospaced.any():
-            plain = np.bincount(self.run, self._is_alphabetic)[self.run]
-            in_prose = is_known & (
-                plain >= np.maximum(MIN_PROSE_WORDS, MIN_PLAIN_SHARE * self.run_lengths)
-            )
-            self.is_typewritten = bool(
-                is_monospaced.sum() > MIN_TYPEWRITTEN_SHARE * is_known.sum()
-                or 2 * is_monospaced[in_prose].sum() > max(in_prose.sum(), FEW_WORDS)
-            )
+        self.is_typewritten = bool(self.is_monospaced.mean() > MIN_TYPEWRITTEN_SHARE)
 
     def set_measures(self, sizes: Array, is_bold: Array, is_italic: Array, pitches: Array) -> None:
         """From pixels. A pitch is 1 if it is fixed, -1 if it is not, and 0 if that is unclear."""
-        self.is_distinct = is_italic & (pitches < 1)
-        self._set_pitch(pitches > 0, pitches != 0)
+        self.is_monospaced = pitches > 0
+        self.is_distinct = is_italic & ~self.is_monospaced
+        # Worn type hides its pitch, so the prose alone may speak for a typewriter.
+        plain = np.bincount(self.run, self._is_alphabetic)[self.run]
+        in_prose = plain >= np.maximum(MIN_PROSE_WORDS, MIN_PLAIN_SHARE * self.run_lengths)
+        self.is_typewritten = bool(
+            self.is_monospaced.sum() > MIN_TYPEWRITTEN_SHARE * np.count_nonzero(pitches)
+            or pitches[in_prose].sum() > MIN_PROSE_WORDS
+        )
         self._set_type(sizes, is_bold, INK_SIZE_STEP)
 
     def trim(self, left: Array, right: Array) -> None:

@@ -15,6 +15,8 @@ from etv_beam.structure.phrases import MIN_SPACES, Phrase, TextLine
 from etv_beam.structure.sheet import Sheet
 
 MIN_WALL_SHARE = 0.5
+MIN_STAGGERED_SHARE = 0.25
+"""Of a line's height, that it has in common with the next."""
 MIN_LINES_IN_RULED = 3
 MIN_SHARE_IN_RULED = 0.5
 """Of a ruled table's lines, that must agree on a gap which has no rule."""
@@ -121,6 +123,12 @@ def _agreed_gaps(
 ) -> list[float]:
     """Narrow gaps speak first, as a wide one may hold an empty cell."""
     pairs = [pair for line in lines for pair in pairwise(line.phrases)]
+    in_lines = len(pairs)
+    # A value may stand halfway down its label, and so on a line of its own.
+    for above, below in pairwise(lines):
+        if above.bottom - below.top > (above.bottom - above.top) * MIN_STAGGERED_SHARE:
+            ends = (above.phrases[-1], below.phrases[0]), (below.phrases[-1], above.phrases[0])
+            pairs += [(a, b) for a, b in ends if a.right < b.left]
     gaps = np.reshape([(a.right, b.left) for a, b in pairs], (-1, 2))
     parts_values = np.array(
         [a.is_value and b.is_value and b.text[0] != "(" for a, b in pairs], bool
@@ -136,7 +144,7 @@ def _agreed_gaps(
         if is_open[at] and start < stop:
             best = start + np.lexsort((-widths[start:stop], crossings[start:stop]))[0]
             holds = (gaps[:, 0] < places[best]) & (places[best] < gaps[:, 1])
-            votes = np.count_nonzero(holds & is_open)
+            votes = np.count_nonzero((holds & is_open)[: in_lines if crossings[best] else None])
             is_enough = votes >= least or np.count_nonzero(holds & is_open & parts_values) > 1
             is_enough |= votes > 1 and not crossings[best] and widths[best] > plain
             if is_enough and (votes > crossings[best] or votes == crossings[best] > 1):

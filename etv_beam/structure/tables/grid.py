@@ -68,6 +68,7 @@ def lay_out(sheet: Sheet, lines: list[TextLine], rules: Rules) -> Table | None:
     grid.join_across()
     grid.widen_headings(head_rows)
     grid.join_down(head_rows)
+    grid.lengthen_labels(head_rows)
     ys = [box.top, *grid.inner_ys(), box.bottom]
     return Table(lines, list(grid.cells()), grid.xs, ys, head_rows)
 
@@ -151,6 +152,29 @@ class _Grid:
                 if number + 1 < head_rows or (is_open and not self._starts_anew(below)):
                     self._join(above, below)
 
+    def lengthen_labels(self, head_rows: int) -> None:
+        """Over the rows whose middle a label stands at, from the first that has none above it."""
+        first, is_open = head_rows, True
+        beside = [[p.line.middle for p in row if p.pieces[-1].first] for row in self.rows]
+        for number in range(head_rows, len(self.rows)):
+            if not is_open or (number > first and self._is_ruled_off(number - 1)):
+                first = number
+            if number < first or not self.held[number, 0]:
+                continue
+            end = 2 * fmean([y for y, _ in self.held[number, 0]]) - fmean(beside[first] or [0])
+            last = number
+            for row in range(number + 1, len(self.rows)):
+                if self.held[row, 0] or self._is_ruled_off(row - 1):
+                    break
+                if abs(fmean(beside[row] or [0]) - end) < self.reach:
+                    self._join((first, 0), (last := row, 0))
+            # The rows under a label that spans none are its own, and not the next one's.
+            first, is_open = last + 1, last > number
+
+    def _is_ruled_off(self, number: int) -> bool:
+        """Whether a rule runs under a row's first cell."""
+        return any(rule.covers(self.xs[0], self.xs[1] - self.reach) for rule in self.under[number])
+
     def _is_of_the_grid(self, rule: Rule) -> bool:
         """From wall to wall, or out to the table's side, unlike the line under a sum."""
         xs = [wall.at for edge in self.walls for wall in edge if wall.start < rule.at < wall.end]
@@ -170,6 +194,9 @@ class _Grid:
 
     def _underlined(self, number: int, piece: Piece) -> tuple[int, int] | None:
         centres = [(left + right) / 2 for left, right in pairwise(self.xs)]
+        for phrase, first, last in self._pieces(number + 1):
+            if first == last:
+                centres[first] = (phrase.left + phrase.right) / 2
         for rule in self.under[number]:
             over = [p for p in self._pieces(number) if rule.covers(p.phrase.left, p.phrase.right)]
             columns = [at for at, x in enumerate(centres) if rule.start < x < rule.end]

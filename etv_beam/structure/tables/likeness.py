@@ -17,6 +17,7 @@ MAX_TURNED_SHARE = 0.15
 MIN_COVERED_SHARE = 0.05
 # Shares of the rows.
 MAX_SHARE_ASTRIDE, MAX_SHARE_CROWDED = 0.3, 0.15
+MIN_SHARE_PAIRED = 0.4
 MAX_DIGITS = 4
 """Of a page's or a line's number."""
 MIN_SHARE_RISING = 0.9
@@ -26,6 +27,8 @@ MAX_CONTENTS_COLUMNS = 3
 MIN_BARE_ROWS = 3
 MIN_WORDY_ROWS, MIN_WORDY_COLUMNS = 4, 3
 MAX_SHORT_CELL_WORDS = 2
+MAX_BARE_WIDTH = 30
+"""Of most cells, in word heights."""
 
 
 def is_table(sheet: Sheet, table: Table, is_marked: bool) -> bool:
@@ -42,10 +45,7 @@ def is_table(sheet: Sheet, table: Table, is_marked: bool) -> bool:
         or _is_an_axis(table)
         or _is_list(columns)
         or _is_prose(sheet, table)
-        or (
-            max(len(cell.lines) for cell in table.cells) > MAX_LINES_IN_CELL
-            and rows < MIN_WORDY_ROWS
-        )
+        or _is_a_layout(table)
     ):
         return False
     has_values = any(_mostly(map(marks.is_value, texts)) for texts in columns[1:])
@@ -129,6 +129,14 @@ def _is_ragged(table: Table) -> bool:
     )
 
 
+def _is_a_layout(table: Table) -> bool:
+    """Whether most rows hold a single cell, or a few rows hold whole columns of text."""
+    in_row = Counter(row for cell in table.cells if cell.lines for row in cell.rows)
+    is_tall = max(len(cell.lines) for cell in table.cells) > MAX_LINES_IN_CELL
+    is_paired = fmean(count > 1 for count in in_row.values()) > MIN_SHARE_PAIRED
+    return not is_paired or (is_tall and len(in_row) <= MIN_WORDY_ROWS)
+
+
 def _is_contents(columns: list[list[str]]) -> bool:
     """Titles, perhaps numbered, and then page numbers that rise."""
     *before, last = columns
@@ -189,12 +197,14 @@ def _is_prose(sheet: Sheet, table: Table) -> bool:
 
 
 def _is_set_apart(sheet: Sheet, table: Table) -> bool:
-    """Formulas and program code line up too."""
+    """Formulas and program code line up too, as do paragraphs beside notes in the margin."""
     words = table.words
     symbols = [at for at in words.tolist() if marks.OPERATOR.search(sheet.texts[at])]
     is_code = sheet.share(sheet.is_monospaced, words) > MOST and not sheet.is_typewritten
+    widths = (phrase.width for line in table.lines for phrase in line.phrases)
     return bool(
         is_code
+        or sum(width > MAX_BARE_WIDTH * sheet.height for width in widths) > len(table.lines) / 3
         or sheet.is_mathematical[words].mean() > MAX_MATHEMATICAL_SHARE
         or len(symbols) > MOST * len(table.lines)
     )

@@ -144,7 +144,10 @@ def is_data(line: list[Piece]) -> bool:
     """As against headings, which may be years, or numbers with no label before them."""
     values = [piece.phrase.text for piece in line[1:] if piece.phrase.is_value]
     are_years = all(map(marks.YEAR.fullmatch, values))
-    return line[0].first == 0 and not are_years and 3 * len(values) >= len(line) - 1
+    is_labelled = line[0].first == 0 or (
+        len(values) == len(line) - 1 and not line[0].phrase.is_value
+    )
+    return is_labelled and not are_years and 3 * len(values) >= len(line) - 1
 
 
 def _levels(sheet: Sheet, lines: list[PlacedLine]) -> Iterator[Row]:
@@ -184,6 +187,10 @@ def _holds_records(strip: Row) -> bool:
     """Whether the lines between two rules are several rows."""
     labelled = [line for line in strip if line.is_labelled]
     if any(a.values & b.values - {0} for a, b in pairwise(labelled)):
+        return True
+    amounts = (p for line in strip for p in line.pieces if p.phrase.is_value)
+    counts = Counter(piece.first for piece in amounts if piece.phrase.text[0] != "(")
+    if sum(count > 1 for count in counts.values()) > 1:
         return True
     stacked = max(Counter(column for line in strip for column in line.values).values(), default=0)
     are_alike = all(line.is_record for line in strip) and not any(

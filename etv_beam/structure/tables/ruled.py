@@ -13,7 +13,12 @@ from etv_beam.structure.boxes import Box, Rule, Rules
 from etv_beam.structure.columns import regions
 from etv_beam.structure.phrases import TextLine, text_lines
 from etv_beam.structure.sheet import CORE_REACH, Group, Sheet, split
-from etv_beam.structure.tables.aligned import MAX_BLANK_UNDER_HEAD, MAX_JOINING_LINES, extended
+from etv_beam.structure.tables.aligned import (
+    MAX_BLANK,
+    MAX_BLANK_UNDER_HEAD,
+    MAX_JOINING_LINES,
+    extended,
+)
 from etv_beam.structure.tables.grid import Table, lay_out
 from etv_beam.structure.tables.likeness import (
     MAX_LINES_IN_CELL,
@@ -219,7 +224,9 @@ def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
     edges = [box.top, *(edge for line in lines for edge in (line.top, line.bottom)), box.bottom]
     blank = max(b - a for a, b in zip(edges[::2], edges[1::2], strict=True))
     sticks_out = any(p.left < box.left or p.right > box.right for li in lines for p in li.phrases)
-    if blank > MAX_BLANK_UNDER_HEAD * sheet.height or sticks_out or any(map(is_aside, lines)):
+    has_prose = any(phrase.is_prose(sheet) for line in lines for phrase in line.phrases)
+    most = MAX_BLANK if has_prose else MAX_BLANK_UNDER_HEAD
+    if blank > most * sheet.height or sticks_out or any(map(is_aside, lines)):
         return False
     if any(
         phrase.is_prose(sheet) and phrase.width > MAX_LABEL_SHARE * box.width
