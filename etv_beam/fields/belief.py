@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from etv_beam.fields import wording
 from etv_beam.fields.form import Form
 from etv_beam.fields.pairs import MAX_LINE_GAP, MAX_LINES, MAX_ROW_GAP, Pair, Sign
-from etv_beam.fields.spacing import is_in_corner
+from etv_beam.fields.spacing import NEAR, are_aligned, gap_between, is_in_corner, is_walled_off
 from etv_beam.fields.vocabulary import COLUMN_HEAD, Asks, asked_by
 from etv_beam.records.field_kinds import FieldKind
 from etv_beam.records.page import Field
@@ -16,8 +16,8 @@ from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.structure.tables.grid import Table
 
-MIN_CONFIDENCE = 0.7
-"""Of the reading of a name, and of a value."""
+MIN_PLAIN_CONFIDENCE, MIN_CONFIDENCE = 0.75, 0.85
+"""Of the reading of a name, and of a value: in a plain pair, and in any other."""
 MIN_EVIDENCE = 4
 """That makes a page a form. A plain pair counts two, and a telling one one."""
 MIN_DIGITS = 4
@@ -76,7 +76,7 @@ def believed(form: Form, pairs: Sequence[Pair]) -> Iterator[Field]:
             or (is_terse and _fits_a_note(form, pair))
         ):
             read = min(form.confidence(pair.label), form.confidence(pair.answer))
-            if read >= MIN_CONFIDENCE:
+            if read >= (MIN_PLAIN_CONFIDENCE if is_plain else MIN_CONFIDENCE):
                 quad = form.quad(Box.around(piece.box for piece in pair.answer))
                 confidence = round(read * WEIGHTS[pair.sign], 3)
                 yield Field(pair.name, pair.value, FieldKind.TEXT.value, quad, confidence)
@@ -96,6 +96,8 @@ def _is_possible(form: Form, pair: Pair) -> bool:
         and pair.lines[0][-1].tokens[-1] not in form.before_leaders  # as in a list of contents
         and not _is_an_option(form, pair)
         and not _may_be_cut_short(form, pair)
+        and not _may_lack_its_start(form, pair)
+        and not (": " in pair.value and not wording.is_usual(pair.name))
         and not _is_in_a_sentence(form, pair)
         and not _is_tabular(form, pair)
     )
@@ -166,6 +168,28 @@ def _may_be_cut_short(form: Form, pair: Pair) -> bool:
         return False
     is_indented = under and under.box.left > pair.label[0].box.left + form.height
     return bool(under and is_indented and form.is_free(under) and not under.text.startswith("("))
+
+
+def _may_lack_its_start(form: Form, pair: Pair) -> bool:
+    """Whether words that belong to nothing else, set alike, stand just before the label's."""
+    if _is_plain(pair):
+        return False
+    label = pair.label[0]
+    before, over = form.left_of(label.box), form.above(label.box, MAX_LINE_GAP / 2)
+    near = [over] if over and are_aligned(form, over, label) else []
+    if (
+        before
+        and gap_between(form, before, label) < NEAR
+        and not is_walled_off(form, before, label)
+    ):
+        near.append(before)
+    return any(
+        form.is_free(piece)
+        and form.look(piece) == form.look(label)
+        and marks.WORD.search(piece.text)
+        and not wording.is_sentence(piece.text)
+        for piece in near
+    )
 
 
 def _is_plain(pair: Pair) -> bool:
