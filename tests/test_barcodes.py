@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 import zxingcpp
+from pikepdf import Name
 from PIL import Image, ImageFilter
 from reportlab.graphics.barcode import code128, qr
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
 
 from etv_beam.inputs.barcodes.reading import read_barcodes
-from tests.drawing import NOTE, centre, draw, encode, layered, pdf, typed
+from tests.drawing import NOTE, centre, draw, edited, encode, font, layered, pdf, typed
 
 CODES = [
     ("QR Code", "https://example.org/ä\n2"),
@@ -71,6 +74,25 @@ def test_every_label_on_a_sheet_is_read():
         label = picture_of("Code 128", f"BOX-{at:02}")
         sheet.paste(label, (80 + at % 3 * 540, 60 + at // 3 * 210))
     assert sorted(code.value for code in codes_in(sheet)) == [f"BOX-{at:02}" for at in range(30)]
+
+
+def test_a_typed_pages_bars_may_be_a_font(reader):
+    """Bars of `|` stand in for the glyphs of such a font."""
+    pdfmetrics.registerFont(TTFont("Bars", font(10).path))
+    row = np.asarray(picture_of("Code 39", "7730", 1))[0]
+
+    def paint(canvas):
+        canvas.setFont("Bars", 12)
+        for x in np.flatnonzero(row == 0):
+            canvas.drawString(30 + x, 60, "|")
+
+    def rename(_, page):
+        for used in page.Resources.Font.values():
+            if "DejaVu" in str(used.BaseFont):
+                used.BaseFont = Name("/Free3of9")
+
+    [page] = reader.read(edited(pdf(layered(typed("Lemons"), paint)), rename))
+    assert ([field[:2] for field in page.fields], page.text) == ([("Code 39", "7730")], "Lemons")
 
 
 def test_stripes_and_grids_are_no_codes():

@@ -25,7 +25,7 @@ EXPECTED = {
         "[('Coffee beans', '11.90'), ('Green apples', '2.15'), ('Rye bread', '3.40')]"
     ),
     "A form to a row": re.escape("[('48213', 'Maria Santos', 'Yes', 'LC-48213')]"),
-    "Fields": r"(?s)barcode QR Code LC-48213.*text Claim No 48213.*checkbox No unchecked",
+    "Fields": r"(?s)barcode QR Code LC-48213.*text Claim No 48213.*checkbox Yes checked",
     "Claims to Parquet, with the doubtful ones set aside": (
         r"\[\(7, 'Island Ferry Service'\)\]\n\[\(8, 'FileNotFoundError'\)\]"
     ),

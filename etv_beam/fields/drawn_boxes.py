@@ -66,10 +66,13 @@ def drawn_boxes(
     """In the sheet's frame."""
     view = _view(sheet, picture, page_width)
     height = sheet.height * view.scale
+    least = max(MIN_SIDE * height, MIN_SIDE_PIXELS)
+    is_marked = np.ptp(view.shades, axis=1) > MIN_CONTRAST
+    if b"\1" * int(least) not in is_marked.tobytes():  # a typed page with only level rules
+        return
     side = int(MAX_SIDE * height) | 1
     darkness = cv2.subtract(cv2.blur(view.shades, (side, side)), view.shades)
     ink = cv2.threshold(darkness, MIN_CONTRAST, 1, cv2.THRESH_BINARY)[1]
-    least = max(MIN_SIDE * height, MIN_SIDE_PIXELS)
     blots = _blots(ink, least, MAX_SIDE * MAX_OVERSHOOT * height)
     for blot, word in zip(blots, _homes(sheet, words, view, blots), strict=True):
         is_in_word = not MISREAD_BOX.fullmatch(word)

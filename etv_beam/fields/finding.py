@@ -17,6 +17,7 @@ from etv_beam.fields.widgets import Labelled, label_texts, widget_fields
 from etv_beam.imaging import geometry
 from etv_beam.inputs.loaded_page import Widget
 from etv_beam.records.page import Block, Field, Word
+from etv_beam.records.roles import Role
 from etv_beam.structure.blocks import Layout, Looks, lay_out_page
 
 MIN_COVERED_SHARE = 0.5
@@ -58,6 +59,13 @@ def find_fields(
     # A QR code's corners look like checked boxes.
     covered = _covered([form.quad(box.box) for box in boxes], [*widgets, *barcodes])
     boxes = in_company([box for at, box in enumerate(boxes) if at not in covered])
+    if all(box.is_checked for box in boxes):  # as a chart's legend seems to be
+        figures = [
+            form.mirrored(part.inset.box)
+            for part in layout.parts
+            if part.role is Role.FIGURE and part.inset
+        ]
+        boxes = [box for box in boxes if not any(map(box.box.shared, figures))]
     yield from _pair_up(form, runs, boxes, widgets)
 
 
