@@ -13,6 +13,7 @@ from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.crops import Crop, network_input
 from etv_beam.imaging.ink import grey, is_print
 from etv_beam.recognition import languages
+from etv_beam.recognition.alignment import align
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.lines import find_lines
 from etv_beam.recognition.transcription import transcribe
@@ -87,7 +88,7 @@ def test_a_line_does_not_run_on_over_its_leader():
     image, bounds = typed_at((40, 40, "Plane"), (112, 40, "." * 90), (812, 40, "11"))
     quads = geometry.from_bounds(np.array(bounds[::2], float))
     boxes = Boxes(quads, np.ones(2), np.ones((2, 2)))
-    lines = find_lines(np.asarray(image), boxes, 0.0, quads[:0], on_paper=True)
+    lines = find_lines(np.asarray(image), boxes, 0.0, quads[:0], True, reads_sideways=None)
     assert [float(geometry.widths(line.quad)) < 100 for line in lines] == [True, True]
 
 
@@ -185,3 +186,8 @@ def test_chinese_words_keep_their_order_however_they_were_boxed():
     found = transcribe(pixels, Boxes(quads, np.ones(2), np.ones((2, 2))), Stock(), True).words
     assert page_of(found).text == "".join(words)
     assert min(word.quad[2] - word.quad[0] for word in found) > 15
+
+
+def test_a_reading_of_a_lone_accent_finds_its_place():
+    pairs = align(["Total", "\u0301", "due"], [50.0, 30.0])
+    assert [word for words, _ in pairs for word in words] == [0, 1, 2]

@@ -43,9 +43,8 @@ def align(texts: Sequence[str], widths: Sequence[float]) -> list[tuple[range, ra
         for words, boxes in groups:
             if word + words <= len(texts) and box + boxes <= len(widths):
                 length = letters[word + words] - letters[word] + (words - 1) / 2
-                misfit = (
-                    abs((pixels[box + boxes] - pixels[box]) / pitch - length) / length**LENIENCY
-                )
+                misfit = abs((pixels[box + boxes] - pixels[box]) / pitch - length)
+                misfit /= max(length, 1) ** LENIENCY
                 yield misfit + GROUPING_COST * (words + boxes - 2), word + words, box + boxes
 
     best = {(len(texts), len(widths)): (0.0, 0, 0)}

@@ -17,7 +17,7 @@ from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.geometry import OUTWARD
 from etv_beam.imaging.runs import chain, directions, enclosures, members, outlines
 from etv_beam.imaging.suppression import survivors
-from etv_beam.recognition.box_sorting import MAX_SLANT, sort_boxes
+from etv_beam.recognition.box_sorting import MAX_SLANT, Judge, sort_boxes
 from etv_beam.recognition.marks import MARGIN, MAX_BLOT, lone_marks, loose_marks, stretched
 
 # In word heights.
@@ -62,11 +62,11 @@ def boxed_lines(boxes: Boxes, runs: Sequence[Array]) -> list[TextLine]:
 
 
 def find_lines(
-    greys: Pixels, boxes: Boxes, angle: float, known: Quads, on_paper: bool
+    greys: Pixels, boxes: Boxes, angle: float, known: Quads, on_paper: bool, reads_sideways: Judge
 ) -> list[TextLine]:
     """`known` are words that need no reading. Only on even paper is a lone blot worth a try."""
     ink = find_ink(greys, boxes.quads, angle)
-    level, sideways = sort_boxes(ink, boxes)
+    level, sideways = sort_boxes(ink, boxes, reads_sideways)
     lines = []
     if len(sideways.scores):
         turned = find_ink(greys, sideways.quads, angle - math.pi / 2)

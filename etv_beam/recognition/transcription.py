@@ -1,6 +1,7 @@
 """From a page's boxes to its words: what to crop, and which readings to believe."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from etv_beam.imaging.runs import chain, main_angle
 from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, boxed_lines, find_lines
 from etv_beam.recognition.placement import Placed, place
 from etv_beam.recognition.recognizer import UNREAD, Reading, Recognizer, mean_confidence
-from etv_beam.recognition.turning import read_upright
+from etv_beam.recognition.turning import read_upright, reads_sideways
 from etv_beam.recognition.unread_scripts import unread_scripts
 from etv_beam.records.page import Word
 from etv_beam.text.alphabet import is_stand_in
@@ -55,7 +56,8 @@ def transcribe(
         greys = grey(pixels)
         pixels = greys if getattr(recognizer, "reads_grey", False) else pixels
         known = geometry.unflatten(word.quad for word in layer)
-        lines = find_lines(greys, boxes, main_angle(boxes.quads, runs), known, on_paper)
+        judge = partial(reads_sideways, pixels, recognizer)
+        lines = find_lines(greys, boxes, main_angle(boxes.quads, runs), known, on_paper, judge)
     else:
         # A sign's words differ in colour and perspective, so each is read alone.
         lines = boxed_lines(boxes, runs if by_line else list(np.arange(len(boxes.scores))[:, None]))

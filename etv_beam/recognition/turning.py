@@ -3,7 +3,7 @@
 import numpy as np
 
 from etv_beam.imaging import geometry
-from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.crops import Crop
 from etv_beam.recognition.lines import TextLine
 from etv_beam.recognition.recognizer import Reading, Recognizer, mean_confidence
@@ -46,10 +46,26 @@ def read_upright(
             for quarters in _other_ways(line, upright, mean_confidence(results[at]))
         ]
         for (at, line), words in zip(tries, read([line for _, line in tries]), strict=True):
-            is_word = sum(c.isalnum() for word in words for c in word.text) >= MIN_SIDEWAYS_LETTERS
-            if is_word and _is_better(mean_confidence(words), mean_confidence(results[at])):
+            if _is_word(words) and _is_better(mean_confidence(words), mean_confidence(results[at])):
                 lines[at], results[at] = line, words
     return lines, results
+
+
+def reads_sideways(pixels: Pixels, recognizer: Recognizer, quads: Quads) -> Array:
+    """Whether each holds a word that reads upwards or downwards."""
+    crops = [Crop(pixels, quad, True) for way in (1, 3) for quad in geometry.turn(quads, way)]
+    is_read = [
+        _is_word(words) and mean_confidence(words) > MIN_TURNED_CONFIDENCE
+        for words in recognizer.read(crops)
+    ]
+    return np.asarray(np.reshape(is_read, (2, -1)).any(axis=0))
+
+
+def _is_word(words: list[Reading]) -> bool:
+    return any(
+        len(word.text) >= MIN_SIDEWAYS_LETTERS and any(map(str.isalnum, word.text))
+        for word in words
+    )
 
 
 def _other_ways(line: TextLine, upright: float, confidence: float) -> tuple[int, ...]:
