@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from etv_beam.imaging.crops import Crop, with_fixed_levels
 from etv_beam.recognition import languages
 from etv_beam.recognition.calibration import calibrated
-from etv_beam.recognition.looks import OTHER_LOOKS, is_doubtful, read_lines, word_rooms
+from etv_beam.recognition.looks import OTHER_LOOKS, is_doubtful, read_lines
 from etv_beam.recognition.lstm import Network
 from etv_beam.recognition.other_scripts import read_other_scripts
 from etv_beam.recognition.recognizer import Reading
@@ -21,18 +20,6 @@ from etv_beam.weights import RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE
 
 LINES_AT_ONCE = 400
 """Bounds the memory of a page with very many."""
-MIN_WORD_LETTERS = 3
-ANSWER_WEIGHT = 0.5
-
-
-class Asking(NamedTuple):
-    """When a word goes to Tesseract's dictionary, and how sure the answer must be."""
-
-    under: float
-    min_answer: float
-
-
-ON_PAPER, IN_SCENES = Asking(0.5, 0.7), Asking(0.7, 0.5)
 
 
 @dataclass(frozen=True)
@@ -65,7 +52,6 @@ class OwnModel:
     def _read_in_litert(self, crops: Sequence[Crop]) -> list[list[Reading]]:
         with shared_pool(Network, str(self.litert)).borrow() as network:
             results = read_lines(network, crops)
-        self._ask_the_dictionary(crops, results)
         return [calibrated(line, crop.is_print) for crop, line in zip(crops, results, strict=True)]
 
     def _read_in_tesseract(self, crops: Sequence[Crop]) -> list[list[Reading]]:
@@ -82,25 +68,6 @@ class OwnModel:
         model = Model(self.traineddata.parent, self.traineddata.stem, RAW_LINE)
         strips = [with_fixed_levels(crop.with_context(*look)) for crop in crops]
         return self.tesseract.read(strips, model) if strips else []
-
-    def _ask_the_dictionary(self, crops: Sequence[Crop], results: list[list[Reading]]) -> None:
-        """Only about words that may be English: never a number, a code or an accented word."""
-        questions = []
-        for crop, words in zip(crops, results, strict=True):
-            asking = ON_PAPER if crop.is_print else IN_SCENES
-            for at, word in enumerate(words):
-                if word.confidence < asking.under and _may_be_english(word.text):
-                    questions.append((crop.part(*word_rooms(words)[at]), words, at, asking))
-        answers = self._tesseract([part for part, *_ in questions])
-        for (_, words, at, asking), answer in zip(questions, answers, strict=True):
-            if len(answer) == 1 and answer[0].confidence > asking.min_answer:
-                confidence = max(words[at].confidence, ANSWER_WEIGHT * answer[0].confidence)
-                words[at] = words[at]._replace(text=answer[0].text, confidence=confidence)
-
-
-def _may_be_english(text: str) -> bool:
-    letters = sum(map(str.isalpha, text))
-    return text.isascii() and letters >= MIN_WORD_LETTERS and letters > len(text) / 2
 
 
 def _spelt(word: Reading, text: str) -> Reading:

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -42,6 +43,7 @@ class BackEnd(Protocol):
     def read(self, strips: Sequence[Pixels], model: Model) -> list[list[Reading]]: ...
 
 
+@dataclass(frozen=True)
 class Tesserocr:
     """In process."""
 

@@ -16,7 +16,7 @@ from etv_beam.training.conversion import int8_converter
 from etv_beam.training.detector.batches import Batches
 from etv_beam.training.detector.equalising import equalise
 from etv_beam.training.recipe import Recipe
-from etv_beam.training.recognizer.dictionary import vocabulary
+from etv_beam.training.recognizer.dictionary import to_lexicon, vocabulary
 from etv_beam.training.recognizer.growing import grow
 from etv_beam.training.recognizer.litert import to_litert
 from etv_beam.training.recognizer.network import NAME as RECOGNIZER
@@ -27,6 +27,7 @@ from etv_beam.weights import (
     RECOGNIZER_INT8_FILE,
     RECOGNIZER_KERAS_FILE,
     TRAINEDDATA_FILE,
+    WORDS_FILE,
 )
 
 CALIBRATION_BATCHES = 3
@@ -48,13 +49,14 @@ def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
     folders = [fitted(load_folder(data.folder)) for data in recipe.data]
     output.mkdir(parents=True, exist_ok=True)
     if trained.name == RECOGNIZER:
-        shipped = (RECOGNIZER_KERAS_FILE, RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE)
-        keras_file, int8_file, traineddata = files = [output / file.name for file in shipped]
+        shipped = (RECOGNIZER_KERAS_FILE, RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE, WORDS_FILE)
+        keras_file, int8_file, traineddata, lexicon = files = [output / f.name for f in shipped]
         trained = grow(trained)  # to today's alphabet
         trained.save(keras_file)
         int8_file.write_bytes(to_litert(trained))
         words = vocabulary(recipe.words, recipe.prose, chain(*folders))
         traineddata.write_bytes(to_traineddata(trained, words))
+        lexicon.write_text(to_lexicon(words), "ascii")
     else:
         keras_file, int8_file = files = [output / file.name for file in (KERAS_FILE, INT8_FILE)]
         with_precision(trained, "float16").save(keras_file)

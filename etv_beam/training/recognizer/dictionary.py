@@ -1,4 +1,4 @@
-"""The words, numbers and punctuation that Tesseract's search prefers where letters are unclear."""
+"""The words, numbers and punctuation that reading prefers where letters are unclear."""
 
 import re
 import shutil
@@ -35,6 +35,12 @@ def vocabulary(word_list: Path, prose: Path | None, images: Iterable[LabelledIma
     words += [word for word, count in counts.items() if count >= MIN_IMAGES]
     forms = {case(word) for word in words for case in (str, str.capitalize, str.upper)}
     return {form for form in forms if spell(form) == form}
+
+
+def to_lexicon(words: Iterable[str]) -> str:
+    """The plain words, a line each, for reading without Tesseract."""
+    plain = {word.lower() for word in words if word.isascii() and word.isalpha()}
+    return "".join(f"{word}\n" for word in sorted(plain))
 
 
 def to_dawg(entries: Iterable[str], unicharset: bytes) -> bytes:
