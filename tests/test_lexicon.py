@@ -26,14 +26,14 @@ def respelt(*letters, page="", on_paper=True):
 def test_a_known_word_wins_a_close_call_and_keeps_its_case_and_marks():
     word = respelt(*"(A", {"n": 0.6, "m": 0.4}, *"ount:")
     assert word.text == "(Amount:"
-    assert 0.4 < word.confidence < 0.9
+    assert 0.4 < word.confidence < 0.95
     assert respelt(*"TOT", {"4": 0.6, "A": 0.4}, "L", on_paper=False).text == "TOTAL"
 
 
 @pytest.mark.parametrize(
     "letters",
     [
-        pytest.param([*"A", {"n": 0.95, "m": 0.05}, *"ount"], id="plain to see"),
+        pytest.param([*"A", {"n": 0.96, "m": 0.04}, *"ount"], id="plain to see"),
         pytest.param([*"TOT", {"4": 0.6, "A": 0.4}, "L"], id="code"),
         pytest.param([{"5": 0.6, "S": 0.4}, *"0", {"5": 0.6, "S": 0.4}], id="number"),
         pytest.param(["m", {"ü": 0.6, "u": 0.4}, *"st"], id="accent"),

@@ -15,10 +15,10 @@ from etv_beam.recognition.recognizer import Reading
 from etv_beam.text.alphabet import CLASSES
 from etv_beam.weights import WORDS_FILE
 
-ODDS_ON_PAPER, ODDS_IN_SCENES = 6.0, 20.0
+ODDS = 20.0
 """How many times as likely a known word is as any other spelling, before either is seen."""
 SURE = 0.9
-MIN_LETTERS = 3
+MIN_LETTERS, MAX_DIGITS_ON_SIGNS = 3, 2
 NEIGHBOURS, EDITS_PER_LETTER = 20, 0.4
 MIN_ENGLISH_SHARE, MIN_SAMPLE = 0.5, 8
 WORD = re.compile(r"(\W*)([0-9A-Za-z]+)(\W*)", re.ASCII)
@@ -51,7 +51,9 @@ class Lexicon:
         if not (match := WORD.fullmatch(word.text)):
             return word
         before, read, after = match.groups()
-        if sum(map(str.isalpha, read)) < max(MIN_LETTERS, len(read) - (0 if on_paper else 2)):
+        if sum(map(str.isalpha, read)) < max(
+            MIN_LETTERS, len(read) - MAX_DIGITS_ON_SIGNS * (not on_paper)
+        ):
             return word
         looks = [chances @ _FOLDING for chances in looks]
         spellings = [read.lower()]
@@ -59,8 +61,7 @@ class Lexicon:
         if seen[0] < SURE:
             spellings += self._neighbours(spellings[0])
             seen = _likelihoods(looks, spellings)
-        odds = ODDS_ON_PAPER if on_paper else ODDS_IN_SCENES
-        weighed = seen * [odds if spelling in self else 1 for spelling in spellings]
+        weighed = seen * [ODDS if spelling in self else 1 for spelling in spellings]
         best = int(weighed.argmax())
         chance = weighed[best] / (weighed.sum() + max(1 - seen.sum(), 0))
         # What doubt there was about the word's marks and spaces stays.
