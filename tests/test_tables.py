@@ -429,3 +429,15 @@ Eastcliff    Cod         2
              Hake        4"""
     [table] = tables(typeset(text))
     assert spans(table) == {"Westbury": (3, 1)}
+
+
+def test_a_wide_gap_parts_the_columns_of_a_grid_of_one_item():
+    [table] = tables(
+        *drawn("""\
++-----+---------------------------+--------+
+| Qty | Service            Price  | Sum    |
++-----+---------------------------+--------+
+| 1   | Design             85.00  | 85.00  |
++-----+---------------------------+--------+""")
+    )
+    assert rows(table)[1] == ["1", "Design", "85.00", "85.00"]

@@ -2,7 +2,7 @@
 
 import re
 
-BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖➢➤✓✔®§\u2217*\\-\u2013\u2014\u2212\uf000-\uf0ff"
+BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖❑❒◉➢➤✓✔®§\u2217*\\-\u2013\u2014\u2212\uf000-\uf0ff"
 CURRENCIES = "$€£¥₹₩₽"
 BULLET = re.compile(rf"[{BULLETS}]")
 ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")

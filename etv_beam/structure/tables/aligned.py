@@ -8,14 +8,12 @@ from etv_beam.structure import marks
 from etv_beam.structure.boxes import Rules
 from etv_beam.structure.phrases import TextLine
 from etv_beam.structure.sheet import Sheet
-from etv_beam.structure.tables.columns import Extents, Piece
+from etv_beam.structure.tables.edges import MAX_BLANK_IN_CELL, MAX_JOINING_LINES, extended
 from etv_beam.structure.tables.grid import Table, lay_out
-from etv_beam.structure.tables.likeness import is_aside, is_table
-from etv_beam.structure.tables.rows import is_data
+from etv_beam.structure.tables.likeness import is_a_field, is_aside, is_table
 
 MAX_LONE_LINES, MAX_WRAPPED_LINES = 4, 14
 """In a row, of lines with a single phrase: labels of groups, or close lines of one column."""
-MAX_JOINING_LINES = 8
 MAX_CAPTION_LINES = 3
 LINES_COMPARED = 4
 MIN_SHARE_OF_GAPS = 0.5
@@ -23,9 +21,6 @@ MIN_SHARE_OF_GAPS = 0.5
 MIN_WIDEST_GAP = 0.9
 MIN_GAP_IN_PROSE = 1.6
 MAX_BLANK = 2.6
-MAX_BLANK_UNDER_HEAD = 4
-MAX_BLANK_IN_CELL = 0.6
-MAX_BLANK_IN_HEAD = 1.0
 
 
 def aligned_tables(
@@ -59,68 +54,6 @@ def has_cells(sheet: Sheet, line: TextLine) -> bool:
     return (widest > least * sheet.height or are_values) and not is_aside(line)
 
 
-def extended(
-    sheet: Sheet, lines: list[TextLine], above: list[TextLine], below: list[TextLine]
-) -> list[TextLine]:
-    """A table's lines, with those around it that are its head, its rows or its cells' ends."""
-    if not (above or below) or len((columns := Extents.of(sheet, lines)).lefts) < 2:
-        return lines
-    first = len(above) - _count_above(sheet, lines, above[::-1], columns)
-    return [*above[first:], *lines, *below[: _count_below(sheet, lines, below, columns)]]
-
-
-def _count_above(
-    sheet: Sheet, lines: list[TextLine], above: list[TextLine], columns: Extents
-) -> int:
-    """A lone line in the first column may be a title, unless the head goes on above it."""
-    count, edge = 0, lines[0]
-    has_head = not is_data(columns.place(next((li for li in lines if li.phrases[1:]), edge)))
-    for number, line in enumerate(above, start=1):
-        blank, parts = (edge.top - line.bottom) / sheet.height, columns.place(line)
-        is_a_row = _keeps_to_columns(sheet, parts) and not _is_a_field(line)
-        is_in_stub = parts[-1].last == 0
-        is_a_heading = parts[0].first > 0 and not _is_a_sentence(sheet, line)
-        most = MAX_BLANK_IN_HEAD if has_head else MAX_BLANK_UNDER_HEAD
-        if blank > most or is_aside(line) or not (is_a_row or is_in_stub or is_a_heading):
-            break
-        is_level = is_in_stub and (blank < 0 or marks.runs_on(edge.text)) and count == number - 1
-        if is_a_row or (is_a_heading and blank < MAX_BLANK_IN_HEAD) or is_level:
-            count, has_head = number, has_head or not (is_in_stub or is_data(parts))
-        edge = line
-    return count
-
-
-def _count_below(
-    sheet: Sheet, lines: list[TextLine], below: list[TextLine], columns: Extents
-) -> int:
-    edge = lines[-1]
-    usual = (edge.top - lines[-2].bottom) / sheet.height if len(lines) > 1 else 0
-    for count, line in enumerate(below):
-        blank, parts = (line.top - edge.bottom) / sheet.height, columns.place(line)
-        if len(parts) > 1:
-            fits = blank < max(usual, 0) + MAX_BLANK_IN_HEAD and _keeps_to_columns(sheet, parts)
-        else:
-            fits = blank < MAX_BLANK_IN_CELL and parts[0].first == parts[0].last
-            fits &= parts[0].first > 0 or blank < 0 or marks.runs_on(line.text)
-        if not fits or is_aside(line):
-            return count
-        edge = line
-    return len(below)
-
-
-def _keeps_to_columns(sheet: Sheet, parts: list[Piece]) -> bool:
-    return (
-        len(parts) > 1
-        and all(a.last < b.first for a, b in pairwise(parts))
-        and not any(part.first < part.last and part.phrase.is_prose(sheet) for part in parts)
-    )
-
-
-def _is_a_sentence(sheet: Sheet, line: TextLine) -> bool:
-    is_prose = any(phrase.is_prose(sheet) for phrase in line.phrases)
-    return is_prose and not sheet.is_bold[line.words].all()
-
-
 def _is_marked(sheet: Sheet, table: Table, around: list[TextLine], rules: Rules) -> bool:
     """Whether a caption calls it a table, or it has a bold head with a rule under it."""
     if any(marks.TABLE.match(line.text) and is_aside(line) for line in around):
@@ -142,7 +75,7 @@ def _end_of_rows(sheet: Sheet, lines: list[TextLine], start: int) -> int:
             break
         keeps = max(_share_of_gaps_kept(row, line) for row in recent)
         if len(line.phrases) > 1:
-            if all(map(_is_a_field, recent)) and len(rows) <= len(recent) and not _is_a_field(line):
+            if all(map(is_a_field, recent)) and len(rows) <= len(recent) and not is_a_field(line):
                 break
             if _is_another_head(line, rows, lines[at + 1 : at + 2]):
                 break
@@ -176,11 +109,6 @@ def _is_another_head(line: TextLine, rows: list[TextLine], following: list[TextL
         and [len(row.phrases) > len(rows[-1].phrases) for row in following] == [True]
         and len(line.phrases) != max(len(row.phrases) for row in rows)
     )
-
-
-def _is_a_field(line: TextLine) -> bool:
-    """Such as the date above an invoice's items."""
-    return any(": " in f"{phrase.text} " for phrase in line.phrases[:-1])
 
 
 def _share_of_gaps_kept(row: TextLine, line: TextLine) -> float:

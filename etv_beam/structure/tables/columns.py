@@ -1,7 +1,6 @@
 """A table's columns: where rules run down it, and where its lines agree on a gap."""
 
 from bisect import bisect_left, insort
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
@@ -34,40 +33,6 @@ class Piece(NamedTuple):
     phrase: Phrase
     first: int
     last: int
-
-
-class Extents(NamedTuple):
-    """Of what each column holds. A line from outside may be much wider, as a heading is."""
-
-    lefts: list[float]
-    rights: list[float]
-
-    @staticmethod
-    def of(sheet: Sheet, lines: Sequence[TextLine]) -> "Extents":
-        xs, held = separators(sheet, lines, []), defaultdict(list)
-        for line in lines:
-            for phrase, first, last in pieces(sheet, line, xs):
-                if first == last:
-                    held[first].append(phrase)
-        columns = [held[column] for column in sorted(held)]
-        return Extents(
-            [min(phrase.left for phrase in column) for column in columns],
-            [max(phrase.right for phrase in column) for column in columns],
-        )
-
-    def place(self, line: TextLine) -> list[Piece]:
-        """Each phrase in the columns that it overlaps, or else in the nearest."""
-        found = []
-        for phrase in line.phrases:
-            first = bisect_left(self.rights, phrase.left)
-            last = bisect_left(self.lefts, phrase.right) - 1
-            if first > last:
-                is_left = first == len(self.lefts) or (
-                    last >= 0 and phrase.left - self.rights[last] < self.lefts[first] - phrase.right
-                )
-                first = last = last if is_left else first
-            found.append(Piece(phrase, first, last))
-        return found
 
 
 def separators(sheet: Sheet, lines: Sequence[TextLine], down: Sequence[Rule]) -> list[float]:
@@ -146,7 +111,7 @@ def _agreed_gaps(
             holds = (gaps[:, 0] < places[best]) & (places[best] < gaps[:, 1])
             votes = np.count_nonzero((holds & is_open)[: in_lines if crossings[best] else None])
             is_enough = votes >= least or np.count_nonzero(holds & is_open & parts_values) > 1
-            is_enough |= votes > 1 and not crossings[best] and widths[best] > plain
+            is_enough |= holds.sum() > 1 and not crossings[best] and widths[best] > plain
             if is_enough and (votes > crossings[best] or votes == crossings[best] > 1):
                 insort(found, float(places[best]))
                 is_open &= ~holds

@@ -16,7 +16,7 @@ MAX_MATHEMATICAL_SHARE = 0.35
 MAX_TURNED_SHARE = 0.15
 MIN_COVERED_SHARE = 0.05
 # Shares of the rows.
-MAX_SHARE_ASTRIDE, MAX_SHARE_CROWDED = 0.3, 0.15
+MAX_SHARE_ASTRIDE, MAX_SHARE_CROWDED = 0.2, 0.15
 MIN_SHARE_PAIRED = 0.4
 MAX_DIGITS = 4
 """Of a page's or a line's number."""
@@ -91,6 +91,11 @@ def is_airy(sheet: Sheet, table: Table) -> bool:
 def is_aside(line: TextLine) -> bool:
     """A caption or a note, which stands by a table but is no row of it."""
     return bool(marks.CAPTION.match(line.text) or marks.NOTE.match(line.text))
+
+
+def is_a_field(line: TextLine) -> bool:
+    """Such as the date above an invoice's items."""
+    return any(": " in f"{phrase.text} " for phrase in line.phrases[:-1])
 
 
 def _columns(table: Table) -> list[list[str]]:

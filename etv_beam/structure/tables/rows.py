@@ -211,8 +211,12 @@ def _records(sheet: Sheet, lines: list[PlacedLine]) -> list[Row]:
             joins = not line.values & values
         else:
             # Values on two lines are of two rows, whatever the words say.
-            taken = line.values | {p.first for p in line.pieces if p.phrase.text[:1].isupper()}
-            has_room = not (line.values - {0} and values - {0}) and not taken & values
+            amounts = {
+                p.first for li in row for p in li.pieces if marks.NUMERAL.fullmatch(p.phrase.text)
+            }
+            starts = {p.first for p in line.pieces if p.phrase.text[:1].isupper()}
+            has_room = not (line.values - {0} and values - {0}) and not line.values & values
+            has_room &= not starts & amounts
             joins = (
                 has_room and pitch < MAX_PITCH_IN_CELL and (pitch < tight or _continues(row, line))
             )

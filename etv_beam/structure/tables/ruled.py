@@ -13,12 +13,8 @@ from etv_beam.structure.boxes import Box, Rule, Rules
 from etv_beam.structure.columns import regions
 from etv_beam.structure.phrases import TextLine, text_lines
 from etv_beam.structure.sheet import CORE_REACH, Group, Sheet, split
-from etv_beam.structure.tables.aligned import (
-    MAX_BLANK,
-    MAX_BLANK_UNDER_HEAD,
-    MAX_JOINING_LINES,
-    extended,
-)
+from etv_beam.structure.tables.aligned import MAX_BLANK
+from etv_beam.structure.tables.edges import MAX_BLANK_UNDER_HEAD, MAX_JOINING_LINES, extended
 from etv_beam.structure.tables.grid import Table, lay_out
 from etv_beam.structure.tables.likeness import (
     MAX_LINES_IN_CELL,
