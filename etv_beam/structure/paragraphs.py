@@ -177,8 +177,13 @@ def _changes_face(above: Paragraph, below: Paragraph, is_short: bool) -> bool:
     if max(first, second) > NEARLY_ALL and min(first, second) < 1 / 2:
         return first < second or is_short or not second
     is_distinct = above.is_all(sheet.is_distinct)
-    if marks.SECTION_NUMBER.match(below.text) and above.text.endswith("."):
-        return below.text.isupper() or (below.is_all(sheet.is_distinct) and not is_distinct)
+    if marks.SECTION_NUMBER.match(below.text) and (is_short or above.text.endswith(".")):
+        is_in_capitals = below.text.isupper() and not above.text.isupper()
+        return (
+            is_in_capitals
+            or second > 1 / 2 > first
+            or (below.is_all(sheet.is_distinct) and not is_distinct)
+        )
     if marks.runs_on(below.text):
         return False
     if above.is_in_capitals and below.is_prose:

@@ -11,6 +11,7 @@ MAX_PLAIN_TITLE_WORDS = 10
 MAX_WORDS_BEFORE_A_STOP = 5
 MIN_TITLE_LETTERS = 2
 MIN_LETTER_SHARE = 0.5
+MIN_BOLD_SHARE = 0.35
 STOPS = (".", ",", ";")
 MAX_LEVEL = 6
 # In sizes of the body's type.
@@ -34,7 +35,7 @@ def role_of(paragraph: Paragraph, following: Paragraph | None, body_size: float)
     if marks.CAPTION.match(paragraph.text):
         return Role.CAPTION
     size = paragraph.size / body_size
-    may_head = not paragraph.is_code or size > LARGE or marks.SUBSECTION.match(paragraph.text)
+    may_head = not paragraph.is_code or size > LARGE or marks.PLAIN_TITLE.fullmatch(paragraph.text)
     if may_head and _is_title(paragraph, following, size):
         return Role.TITLE
     if paragraph.is_code:
@@ -132,7 +133,8 @@ def _heads(paragraph: Paragraph, following: Paragraph, size: float) -> bool:
     number = marks.SECTION_NUMBER.match(text)
     stands_out = size > sheet.size_step or text.isupper() or paragraph.is_all(sheet.is_distinct)
     heads_prose = following.is_prose and not marks.runs_on(following.text)
-    if number and stands_out:
+    # A scan may show only some of a heading's words as bold.
+    if number and (stands_out or sheet.share(sheet.is_bold, paragraph.words) > MIN_BOLD_SHARE):
         return heads_prose or not marks.is_list_marker(following.first_word)
     return (
         (stands_out or bool(number and "." in number[1]))
