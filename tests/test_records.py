@@ -12,7 +12,7 @@ import pytest
 from apache_beam import coders
 from apache_beam.typehints.schemas import named_tuple_to_schema
 
-from etv_beam import Failure, Field, Page
+from etv_beam import Failure, Field, Page, words_of
 from etv_beam.records.codec import failure_from_json, from_dict, page_from_json, to_dict, to_json
 from etv_beam.transforms.schemas import arrow_schema, bigquery_schema
 from tests.drawing import page_of, typeset
@@ -63,6 +63,14 @@ def test_stored_parquet_opens_whole_beside_todays(release, tmp_path):
     pq.write_table(pa.Table.from_pylist([to_dict(new)], arrow_schema(Page)), tmp_path / "new")
     both = pa.dataset.dataset([tmp_path / "new", release / "pages.parquet"]).to_table()
     assert [from_dict(Page, row) for row in both.to_pylist()] == [new, *old]
+
+
+def test_a_row_from_pandas_has_arrays_for_its_lists():
+    page = page_of(typeset("Today"))
+    table = pa.Table.from_pylist([to_dict(page)], arrow_schema(Page))
+    [row] = table.to_pandas().to_dict("records")
+    [word] = words_of(from_dict(Page, row))
+    assert word._replace(quad=list(word.quad)) == next(words_of(page))
 
 
 @each_release

@@ -46,10 +46,11 @@ def _maker(kind: Any) -> Callable[[Mapping[str, Any]], Any]:
     nested = [(name, _maker(part)) for name, part in _nested(kind).items()]
 
     def make(fields: Mapping[str, Any]) -> Any:
-        if nested or None in fields.values():
-            fields = {k: v for k, v in fields.items() if v is not None or k not in defaults}
-            fields |= {name: [*map(part, fields[name])] for name, part in nested if name in fields}
-        return kind(**fields)
+        given = {k: v for k, v in fields.items() if v is not None or k not in defaults}
+        for name, part in nested:
+            if name in given:
+                given[name] = [*map(part, given[name])]
+        return kind(**given)
 
     return make
 
