@@ -3,8 +3,10 @@
 import pikepdf
 import pytest
 from pikepdf import Array, Name, String
+from reportlab.lib.utils import ImageReader
 
-from tests.drawing import edited, pdf
+from etv_beam.records.codec import page_from_json, to_json
+from tests.drawing import draw, edited, pdf
 
 SIZE = (420, 300)
 
@@ -89,3 +91,29 @@ def test_a_state_may_be_spelt_in_any_encoding(reader):
         box.V = box.AS = pikepdf.Object.parse(b"/S\xed")
 
     assert ("Send me offers", "checked") in [field[:2] for field in read(reader, rename)]
+
+
+def test_a_state_that_is_not_utf_8_gives_a_record_that_can_be_stored(reader):
+    def paint(canvas):
+        for x, value in ((30, "weiblich"), (90, "male")):
+            canvas.acroForm.radio(name="sex", value=value, x=x, y=100)
+
+    def rename(_, page):
+        page.Annots[1].AP = pikepdf.Object.parse(b"<< /N << /m#e4nnlich 1 /Off 1 >> >>")
+        page.Annots[1].AS = pikepdf.Object.parse(b"/m#e4nnlich")
+
+    [page] = reader.read(edited(pdf(paint), rename))
+    assert page_from_json(to_json(page)).fields[-1][:2] == ("sex", "männlich")
+
+
+@pytest.mark.parametrize("value", ["", "Santos"])
+def test_a_scanned_form_keeps_its_printed_boxes_once_it_is_filled(reader, value):
+    scan = draw("☒ Send me offers\n☐ Vegetarian meals")
+
+    def paint(canvas):
+        canvas.drawImage(ImageReader(scan), 0, 82, 300, 118)
+        canvas.acroForm.textfield(name="surname", value=value, x=20, y=20, height=16)
+
+    [page] = reader.read(pdf(paint))
+    boxes = [field[:2] for field in page.fields if field.kind == "checkbox"]
+    assert boxes == [("Send me offers", "checked"), ("Vegetarian meals", "unchecked")]

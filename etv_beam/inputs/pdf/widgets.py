@@ -24,6 +24,8 @@ PASSWORD = raw.FPDF_FORMFLAG_TEXT_PASSWORD
 RADIO, PUSH_BUTTON = 1 << 15, 1 << 16
 TEXT_TYPES = (Name.Tx, Name.Ch)
 OFF = "Off"
+AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+"""For the bytes of a name that are not UTF-8. They come as surrogates, which no file can hold."""
 
 
 def read_widgets(page: PdfPage) -> tuple[Widget, ...]:
@@ -80,8 +82,9 @@ def _as_button(named: Widget, widget: Any) -> Widget:
     is_radio = bool(flags_of(widget) & RADIO)
     own = next((state for state in states if state != OFF), shown if is_radio else value)
     options = listed(inherited(widget, "/Opt"))
+    is_index = own.isdecimal() and int(own) < len(options)
     return named._replace(
-        value=text_of(options[int(own)]) if own.isdecimal() and int(own) < len(options) else own,
+        value=text_of(options[int(own)]) if is_index else own.translate(AS_LATIN_1),
         is_checked=value == own if value else bool(shown),
         is_radio=is_radio,
     )
