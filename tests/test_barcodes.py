@@ -92,7 +92,17 @@ def test_a_typed_pages_bars_may_be_a_font(reader):
                 used.BaseFont = Name("/Free3of9")
 
     [page] = reader.read(edited(pdf(layered(typed("Lemons"), paint)), rename))
-    assert ([field[:2] for field in page.fields], page.text) == ([("Code 39", "7730")], "Lemons")
+    assert [field[:2] for field in page.fields] == [("Code 39", "7730")]
+
+
+def test_typed_text_stays_where_it_lies_within_a_code(reader):
+    def paint(canvas):
+        canvas.drawImage(ImageReader(picture_of("QR Code", "https://example.org/pay", 8)), 0, 0)
+        canvas.setFillGray(1)
+        canvas.rect(118, 124, 30, 16, stroke=0, fill=1)
+
+    [page] = reader.read(pdf(layered(paint, typed("PAY", (121, 128))), size=(300, 300)))
+    assert ([field.name for field in page.fields], page.text) == (["QR Code"], "PAY")
 
 
 def test_stripes_and_grids_are_no_codes():

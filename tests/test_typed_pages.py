@@ -1,12 +1,19 @@
 """A typed page gets no more OCR than it needs, and no less."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pytest
 from reportlab.lib.utils import ImageReader
 
 from etv_beam import Reader, words_of
-from etv_beam.engine import layer_check
+from etv_beam.engine import layer_check, stages
+from etv_beam.engine.settings import Settings
+from etv_beam.engine.state import PageImage
+from etv_beam.imaging import geometry
+from etv_beam.imaging.boxes import Boxes
+from etv_beam.inputs.loading import render_page
+from etv_beam.runtime.errors import Origin
 from tests.drawing import centre, draw, edited, layered, pdf, text_of, typed
 
 LETTER = (612, 792)
@@ -76,3 +83,12 @@ def test_a_font_that_passed_does_not_vouch_for_its_garbled_namesake(reader):
     sound = pdf(typed("abcdefg"), typed("hijklmn"), typed("opqrstu"), typed(PROSE))
     assert [page.text for page in reader.read(sound)][-1] == PROSE
     assert text_of(reader, edited(pdf(typed(PROSE)), garble)) == PROSE
+
+
+def test_a_typed_digit_is_not_read_again_from_a_box_much_wider_than_it():
+    settings, document = Settings(), pdf(typed("7"))
+    page = stages.load(PageImage(Origin("a.pdf", page=1), content=document), settings)
+    quads = geometry.grow(geometry.unflatten([page.layer[0].quad]), 12, 2)
+    boxes = Boxes(quads, np.ones(1), np.array([[1.0, 0.0]]))
+    page = replace(page, pixels=render_page(document, 1), boxes=boxes)
+    assert [word.text for word in stages.recognize(page, settings).words] == ["7"]

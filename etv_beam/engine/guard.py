@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from etv_beam.engine.settings import Settings
+from etv_beam.inputs.content import size_of
 from etv_beam.inputs.passwords import with_password
 from etv_beam.inputs.sources import Content
 from etv_beam.runtime import child, deadlines
@@ -45,9 +46,8 @@ def decode(
     step: str, origin: Origin, content: Content, work: Callable[[Content], T], settings: Settings
 ) -> T:
     """`work(content)`, confined. Every file is opened through this."""
-    size = len(content) if isinstance(content, bytes) else content.stat().st_size
     unlocked = partial(with_password, settings.password, partial(work, content))
-    return confine(step, origin, unlocked, settings, COPIES_OF_A_FILE * size)
+    return confine(step, origin, unlocked, settings, COPIES_OF_A_FILE * size_of(content))
 
 
 def reopen(

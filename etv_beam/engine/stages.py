@@ -1,33 +1,25 @@
 """The stages that a page goes through, and their order. Each adds to the page's state."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from statistics import fmean
 from typing import NamedTuple, TypeAlias, TypeVar
 
-import numpy as np
-
-from etv_beam.engine import guard, windows
+from etv_beam.engine import guard, repeats, windows
 from etv_beam.engine.layer_check import trusted_words
 from etv_beam.engine.settings import Settings
 from etv_beam.engine.state import PageImage
 from etv_beam.fields.finding import lay_out_with_fields
-from etv_beam.imaging import geometry, suppression
-from etv_beam.imaging.boxes import Boxes
+from etv_beam.imaging import suppression
 from etv_beam.imaging.ink import is_print
 from etv_beam.inputs.loading import load_page, render_page
-from etv_beam.records.page import Field, Page, Word
+from etv_beam.records.page import Page
 from etv_beam.structure.blocks import Looks
 from etv_beam.text.scripts import count_scripts
 
 T = TypeVar("T")
 Stage: TypeAlias = Callable[[PageImage, Settings], PageImage]
-
-MAX_LAYER_HEIGHT_RATIO = 2.5
-"""A layer's word that is so much taller than a box, such as a stamp, does not account for it."""
-MIN_COVERED_SHARE = 0.5
 
 
 def load(page: PageImage, settings: Settings) -> PageImage:
@@ -62,27 +54,27 @@ def suppress(page: PageImage, settings: Settings) -> PageImage:
 def recognize(page: PageImage, settings: Settings) -> PageImage:
     if page.pixels is None:
         return replace(page, words=page.layer)
-    boxes, recognizer = _not_in_layer(page.boxes, page.layer), settings.chosen_recognizer
-    words, unread = windows.transcribe(
-        page.pixels, page.windows, boxes, recognizer, _is_on_paper(page), page.layer
+    boxes = repeats.boxes_not_in_layer(page.boxes, page.layer)
+    read, unread = windows.transcribe(
+        page.pixels, page.windows, boxes, settings.chosen_recognizer, _is_on_paper(page), page.layer
     )
+    words = repeats.words_not_in_layer(read, page.layer)
+    words = repeats.words_not_in_barcodes(words, page.barcodes)
     return replace(page, words=[*page.layer, *words], unread_scripts=unread)
 
 
 def find_structure(page: PageImage, settings: Settings) -> PageImage:
     picture = page.backdrop
-    if not page.layer:
+    if not page.layer or page.styles is None:  # a scan's layer holds only its fields' values
         picture = page.pixels if page.pixels is not None and _is_on_paper(page) else None
-    words, looks = _not_in_barcodes(page.words, page.barcodes), Looks(page.styles, picture)
-    work = partial(
-        lay_out_with_fields, words, (page.width, page.height), looks, page.widgets, page.barcodes
-    )
+    size, looks = (page.width, page.height), Looks(page.styles, picture)
+    work = partial(lay_out_with_fields, page.words, size, looks, page.widgets, page.barcodes)
     # A text layer's words are the file's own, in any number and any heap. A child also lets
     # typed pages, whose time goes mostly to Python, run side by side.
     blocks, rotation, fields = (
         guard.confine(RECOGNIZE.name, page.origin, work, settings) if page.layer else work()
     )
-    return replace(page, words=words, blocks=blocks, rotation=rotation, fields=fields)
+    return replace(page, blocks=blocks, rotation=rotation, fields=fields)
 
 
 def assemble(page: PageImage, settings: Settings) -> PageImage:
@@ -133,19 +125,3 @@ def _is_on_paper(page: PageImage) -> bool:
     """Detection decides it, unless a pipeline brings boxes of its own."""
     assert page.pixels is not None
     return is_print(page.pixels) if page.on_paper is None else page.on_paper
-
-
-def _not_in_layer(boxes: Boxes, layer: Sequence[Word]) -> Boxes:
-    """Drop the boxes that a layer's words account for."""
-    quads = geometry.unflatten(word.quad for word in layer)
-    box, word, shared = geometry.overlaps(boxes.quads, quads)
-    tallest = MAX_LAYER_HEIGHT_RATIO * geometry.heights(boxes.quads)[box]
-    covered = np.bincount(box, shared * (geometry.heights(quads)[word] < tallest), len(boxes.quads))
-    return boxes.take(covered < MIN_COVERED_SHARE * geometry.areas(boxes.quads))
-
-
-def _not_in_barcodes(words: Sequence[Word], barcodes: Sequence[Field]) -> Sequence[Word]:
-    if not barcodes:
-        return words
-    quads, codes = (geometry.unflatten(one.quad for one in own) for own in (words, barcodes))
-    return list(compress(words, geometry.covered_share(quads, codes) < MIN_COVERED_SHARE))

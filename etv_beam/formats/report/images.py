@@ -45,8 +45,6 @@ def scale_for(page: Page) -> float:
 def image_of(content: Content, number: int, scale: float) -> Image:
     """It opens the document, so it must run in a child process."""
     pixels = render_page(content, number)
-    if pixels.ndim == 3 and _is_grey(pixels):
-        pixels = cv2.extractChannel(pixels, 0)
     if scale < 1:
         size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
@@ -54,11 +52,6 @@ def image_of(content: Content, number: int, scale: float) -> Image:
         return _encode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), JPEG)
     choices = _encode(".jpg", pixels, JPEG), _encode(".png", cv2.LUT(pixels, _NEAREST_GREY), PNG)
     return min(choices, key=lambda image: len(image.data))
-
-
-def _is_grey(pixels: Pixels) -> bool:
-    red, green, blue = cv2.split(pixels)
-    return np.array_equal(red, green) and np.array_equal(green, blue)
 
 
 def _encode(suffix: str, pixels: Pixels, parameters: tuple[int, ...]) -> Image:
