@@ -92,3 +92,13 @@ def test_a_typed_digit_is_not_read_again_from_a_box_much_wider_than_it():
     boxes = Boxes(quads, np.ones(1), np.array([[1.0, 0.0]]))
     page = replace(page, pixels=render_page(document, 1), boxes=boxes)
     assert [word.text for word in stages.recognize(page, settings).words] == ["7"]
+
+
+@pytest.mark.parametrize("title", ["THE HILL SHOP", "HOTEL\nELITE"])
+def test_large_letters_of_level_and_upright_strokes_are_no_rules(reader, title):
+    image = ImageReader(draw(title, 120, (1200, 400), (20, 20)))
+    paint = layered(
+        typed(PROSE, (60, 700)), lambda canvas: canvas.drawImage(image, 60, 400, 432, 144)
+    )
+    [page] = reader.read(pdf(paint, size=LETTER))
+    assert [*seen(page)] == title.split()

@@ -20,6 +20,9 @@ TOUCHING = np.ones((7, 7), np.uint8)
 MARGIN = 40
 CELL = 16
 
+MAX_HEIGHT_RATIO = 1.5
+MAX_LINE_GAP = 1.5
+"""Between the lines of one title, in its letters' height."""
 MAX_WINDOWS = 6
 MAX_SHARE = 0.6
 """Of the page. Past it, cutting the pictures out saves nothing."""
@@ -50,10 +53,23 @@ def _pictures_in(bare: Pixels) -> list[Array]:
     edges = cv2.morphologyEx(squeezed, cv2.MORPH_GRADIENT, TOUCHING) > MIN_CONTRAST
     _, drawings, stats, _ = cv2.connectedComponentsWithStats(edges.view(np.uint8))
     is_detail |= detail(squeezed, RULE_LENGTH, MIN_CONTRAST)  # pale words are read too
-    return [
-        np.array([columns[x], rows[y], columns[x + width - 1] + 1, rows[y + height - 1] + 1]) / ZOOM
-        for x, y, width, height, _ in stats[np.unique(drawings[(is_detail > 0) & edges])]
-    ]
+    x, y, width, height, _ = stats[1:].T
+    bounds = np.c_[columns[x], rows[y], columns[x + width - 1] + 1, rows[y + height - 1] + 1]
+    has_detail = np.isin(np.arange(1, len(stats)), drawings[(is_detail > 0) & edges])
+    pictures, plain = bounds[has_detail], bounds[~has_detail]
+    letters = [one for one in plain if _may_be_letters(one, pictures)]
+    return [one / ZOOM for one in (*pictures, *letters)]
+
+
+def _may_be_letters(drawing: Array, pictures: Array) -> bool:
+    """A large E or H is all rules, but as high as the other letters in its line or the next."""
+    top, bottom = drawing[1::2].tolist()
+    if (height := bottom - top) <= RULE_LENGTH:
+        return False
+    tops, bottoms = pictures[:, 1::2].T
+    ratios = (bottoms - tops) / height
+    is_near = np.maximum(tops - bottom, top - bottoms) < MAX_LINE_GAP * height
+    return bool((is_near & (np.maximum(ratios, 1 / ratios) < MAX_HEIGHT_RATIO)).any())
 
 
 def _windows_on(boxes: Array, width: int, height: int) -> tuple[Window, ...]:
