@@ -158,3 +158,9 @@ def test_a_line_chart_is_found_by_its_scale(reader):
 
     [figure] = next(reader.read(pdf(paint))).blocks
     assert (figure.role, len(figure.text.split())) == ("figure", 10)
+
+
+def test_the_last_of_widely_spaced_lines_is_no_footer():
+    questions = [f"Did you travel to region {name} last year?" for name in "ABCDEF"]
+    words = [w for row, text in enumerate(questions) for w in typeset(text, top=580 + 70 * row)]
+    assert {block.role for block in page_of(words).blocks} == {"text"}

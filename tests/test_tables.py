@@ -4,12 +4,14 @@ import math
 
 import cv2
 import numpy as np
+import pypdfium2
 import pytest
 from shapely import Point, Polygon
 
 from etv_beam.imaging import geometry
 from etv_beam.structure.blocks import Looks, arrange
-from tests.drawing import centre, typeset
+from etv_beam.text.style import Style
+from tests.drawing import centre, encode, pdf, typeset
 
 SIZE, PITCH, STEP = 1000, 26, 10
 """Of the page, of a line and of a letter, as `typeset` sets them."""
@@ -441,3 +443,100 @@ def test_a_wide_gap_parts_the_columns_of_a_grid_of_one_item():
 +-----+---------------------------+--------+""")
     )
     assert rows(table)[1] == ["1", "Design", "85.00", "85.00"]
+
+
+def test_a_monospaced_head_in_capitals_keeps_its_words_together(reader):
+    def paint(canvas):
+        canvas.setFont("Courier", 14)
+        for x, text in ((30, "ITEM"), (190, "UNIT PRICE"), (320, "AMOUNT")):
+            canvas.drawString(x, 160, text)
+        canvas.setFont("Helvetica", 10)
+        for row, name in enumerate(["Front and rear brake cables", "New set of pedal arms"] * 2):
+            canvas.drawString(30, y := 138 - 20 * row, name)
+            canvas.drawRightString(274, y, "15.00")
+            canvas.drawRightString(370, y, "30.00")
+
+    picture = pypdfium2.PdfDocument(pdf(paint, size=(400, 200)))[0].render(2.5).to_pil()
+    [page] = reader.read(encode(picture))
+    [table] = [block for block in page.blocks if block.cells]
+    assert rows(table)[0] == ["ITEM", "UNIT PRICE", "AMOUNT"]
+
+
+def test_an_address_is_in_no_row_of_the_labels_beside_it():
+    letterhead = """\
+From                      Invoice number       US-001
+East Repair Inc.            Invoice date   11/02/2019
+1912 Harvest Lane                  Order    2312/2019
+New York, NY 12210              Due date   26/02/2019"""
+    [table] = tables(typeset(letterhead))
+    assert rows(table)[1] == ["Invoice date", "11/02/2019"]
+
+
+def test_addresses_keep_the_heads_that_stand_well_above_them():
+    heads, rest = NOT_TABLES["addresses"].split("\n", 1)
+    blocks, _ = arrange(typeset(heads, top=180) + typeset(rest, top=226), SIZE, SIZE)
+    lines = "\n".join(block.text for block in blocks).split("\n")
+    assert [lines[0], lines[len(lines) // 2]] == ["Bill to", "Ship to"]
+
+
+def test_a_photographed_grid_may_slope_against_its_words():
+    picture, words = np.full((SIZE, SIZE), 255, np.uint8), []
+    questions = ["Do you have a fever?", "Do you have a cough?", "Did you travel abroad?"]
+    for row in range(len(questions) + 1):
+        cv2.line(picture, (40, 200 + 80 * row), (900, 218 + 80 * row), 0, 3)
+    for x, y in ((40, 200), (600, 212), (900, 218)):
+        cv2.line(picture, (x, y), (x, y + 240), 0, 3)
+    for row, question in enumerate(questions):
+        words += typeset(f"{question:60}Never", top=238 + 80 * row)
+    [table] = tables(words, Looks(picture=picture))
+    assert rows(table) == [[question, "Never"] for question in questions]
+
+
+def test_letters_stems_draw_no_prose_into_the_table_above():
+    words, looks = drawn(f"""\
+{"-" * 56}
+Benefit                  Period            Year
+{"-" * 56}
+Term life                  0.51           27.00
+Loan paid                 12.00          840.00
+{"-" * 56}
+From this week your hourly rate has changed
+and the difference will be paid in August
+{"-" * 56}""")
+    cv2.line(looks.picture, (195, 366), (195, 418), 0)
+    [table] = tables(words, looks._replace(styles={tuple(w.quad): Style(20) for w in words}))
+    assert rows(table)[-1] == ["Loan paid", "12.00", "840.00"]
+
+
+def test_dollar_signs_make_no_column_though_some_are_misread():
+    statement = """\
+Item                   2021        2022
+Opening cash     S   34,155  $   36,599
+Net income            7,778       2,028
+Closing cash     S   40,667  $   37,700
+Interest         $      179  $      349"""
+    [table] = tables(typeset(statement))
+    assert rows(table)[-1] == ["Interest", "$ 179", "$ 349"]
+
+
+def test_most_rows_of_a_grid_may_span_its_columns():
+    statement = """\
+Date        Credit      Debit
+2022
+Opening balance
+24 May      1,000
+25 May                     40
+2023
+2 June         70
+No further entries
+Closing balance
+Checked by the bank
+Thank you"""
+    picture, lines = np.full((SIZE, SIZE), 255, np.uint8), statement.splitlines()
+    for row in range(len(lines) + 1):
+        cv2.line(picture, (40, 197 + PITCH * row), (400, 197 + PITCH * row), 0)
+    for row, line in enumerate(lines):
+        for x in (40, 160, 280, 400) if "  " in line else (40, 400):
+            cv2.line(picture, (x, 197 + PITCH * row), (x, 223 + PITCH * row), 0)
+    [table] = tables(typeset(statement), Looks(picture=picture))
+    assert len(rows(table)) == len(lines)

@@ -22,6 +22,7 @@ LONGER = 3
 """Times the least length, that makes an edge a rule even within words."""
 MIN_RULE_PIXELS = 4
 """A thin line's two edges, blurred, are so thick at any size of type."""
+MAX_SLOPE = 0.03
 MIN_PICTURE_DETAIL = 0.015
 """The share of a picture's box that its edges cover."""
 RULE_RIM = np.array([-2, -2, 2, 2])
@@ -67,7 +68,7 @@ def find_artwork(sheet: Sheet, view: View) -> Artwork:
     in_words = words + np.array([-rim / 2, -rim, rim / 2, rim])
     down = _lines(cv2.transpose(edges[1]), in_words[:, TRANSPOSED], MIN_DOWN * height, height)
     ruled = _painted(shades, across + RULE_RIM)
-    down = _long_or_joined(down[:, TRANSPOSED], ruled, height)
+    down = _long_or_joined(down[:, TRANSPOSED], ruled, words, height)
     ruled |= _painted(shades, down + RULE_RIM)
 
     detail = cv2.subtract((cv2.max(*steps) > MIN_PICTURE_CONTRAST).view(np.uint8), ruled)
@@ -109,11 +110,18 @@ def _lines(edges: Pixels, words: Array, min_length: float, height: float) -> Arr
     lines = [
         (left, ys[top], right, ys[top] + bottom - top)
         for left, top, right, bottom in found.tolist()
-        if bottom - top <= max(MAX_THICKNESS * height, MIN_RULE_PIXELS)
+        if _is_thin(long[top:bottom, left:right], height)
         and np.count_nonzero(in_words[(top + bottom) // 2, left:right])
         < MAX_SHARE_IN_WORDS * (right - left)
     ]
     return np.array(lines, float).reshape(-1, 4)
+
+
+def _is_thin(line: Pixels, height: float) -> bool:
+    """On a photograph, a long rule may drift by more than its thickness."""
+    most, (depth, length) = max(MAX_THICKNESS * height, MIN_RULE_PIXELS), line.shape
+    is_near_level = depth <= most + MAX_SLOPE * length
+    return bool(depth <= most or (is_near_level and line.sum(axis=0).max() <= most))
 
 
 def _pictures(detail: Pixels, height: float) -> Array:
@@ -135,10 +143,18 @@ def _is_detailed(detail: Pixels, bounds: Array, height: float) -> bool:
     return bool(min(shares) > MIN_PICTURE_DETAIL)
 
 
-def _long_or_joined(down: Array, across: Pixels, height: float) -> Array:
-    """A short upright line on its own is a letter's stem, or a bracket."""
+def _long_or_joined(down: Array, across: Pixels, words: Array, height: float) -> Array:
+    """A short upright line is a bracket or letters' stems, if it is on its own or within a word."""
     is_long = down[:, 3] - down[:, 1] > MIN_LONE_DOWN * height
-    return np.asarray(down[is_long | np.array([across[window(b)].any() for b in down], bool)])
+    lefts, rights = words[:, 0] + WORD_RIM * height, words[:, 2] - WORD_RIM * height
+    middles = words[:, 1::2].mean(axis=1)
+
+    def parts_cells(line: Array) -> bool:
+        x, (top, bottom) = line[::2].mean(), line[1::2]
+        strikes = (lefts < x) & (x < rights) & (top < middles) & (middles < bottom)
+        return bool(across[window(line)].any() and not strikes.any())
+
+    return np.asarray(down[is_long | np.array([*map(parts_cells, down)], bool)])
 
 
 def _large(found: Array, height: float) -> Array:

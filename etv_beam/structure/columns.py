@@ -53,7 +53,7 @@ def regions(sheet: Sheet, group: Group) -> Iterator[Group]:
     pending = [group]
     while pending:
         if len(part := pending.pop()):
-            if pieces := _split_at_gutter(sheet, part) or split_at_addresses(sheet, part):
+            if pieces := split_at_addresses(sheet, part) or _split_at_gutter(sheet, part):
                 pending += reversed(pieces)
             else:
                 yield part

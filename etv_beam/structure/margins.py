@@ -13,6 +13,7 @@ from etv_beam.structure.tables.aligned import MAX_BLANK
 
 MIN_BANDS = 4
 MAX_MARGIN_BANDS = 3
+BANDS_IN_STEP = 4
 # Shares of the page's height, at the top and at the bottom.
 MARGIN = 0.11
 MARGIN_OF_SEVERAL_LINES = 0.09
@@ -21,6 +22,7 @@ MARGIN_WITH_PAGE_NUMBER = 0.2
 MIN_BLANK = 1.1
 MIN_BLANK_BY_PAGE_NUMBER = 0.4
 REMOTE_BLANK = 1.5
+MAX_UNEVENNESS = 0.5
 MIN_GAP_BY_PAGE_NUMBER = 2
 MAX_SIZE = 1.2
 """Of the page's usual type."""
@@ -59,6 +61,8 @@ def _margin(sheet: Sheet, bands: list[Group], near: Array, far: Array, height: f
         is_numbered = _has_page_number(sheet, band)
         if blank < MAX_BLANK and _are_rows(sheet, band, following):
             break
+        if blank > MIN_BLANK and not is_numbered and _keeps_step(sheet, bands[count - 1 :]):
+            break
         if count == 1 and is_numbered:
             fits = depth < MARGIN_WITH_PAGE_NUMBER and blank > MIN_BLANK_BY_PAGE_NUMBER
         elif _is_content(sheet, band, height):
@@ -76,6 +80,20 @@ def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
     lines = text_lines(sheet, neighbour[~sheet.is_inset[neighbour]])
     has_values = any(p.is_value for line in lines if len(line.phrases) > 1 for p in line.phrases)
     return has_values and len(np.unique(sheet.run[band])) > 1
+
+
+def _keeps_step(sheet: Sheet, bands: list[Group]) -> bool:
+    """Whether the first goes on from the others, as widely spaced lines or questions do."""
+    bands = bands[:BANDS_IN_STEP]
+    if len(bands) < BANDS_IN_STEP or any(sheet.is_inset[band].any() for band in bands):
+        return False
+    firsts = [band[sheet.left[band].argmin()] for band in bands]
+    steps, sizes = np.abs(np.diff(sheet.middle[firsts])), sheet.sizes[firsts]
+    return bool(
+        np.ptp(steps) < MAX_UNEVENNESS * sheet.height
+        and np.ptp(sheet.left[firsts]) < MAX_UNEVENNESS * sheet.height
+        and sizes[0] * sheet.size_step > np.median(sizes)
+    )
 
 
 def _has_page_number(sheet: Sheet, band: Group) -> bool:

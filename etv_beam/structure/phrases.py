@@ -93,7 +93,10 @@ def _phrases(sheet: Sheet, words: list[int], walls: list[float]) -> list[Phrase]
     left, right = sheet.left[words], sheet.right[words]
     usual = max(MIN_GAP, MIN_SPACES * sheet.space)
     least = np.where(sheet.is_monospaced[words], MIN_MONOSPACED_GAP, usual) * sheet.sizes[words]
-    gaps = ((left[1:] - right[:-1]) / np.maximum(least[1:], least[:-1])).tolist()
+    # Between two words of unclear pitch, the gap may be a monospaced space.
+    unclear = MIN_MONOSPACED_GAP * sheet.sizes[words] * sheet.is_of_unclear_pitch[words]
+    least = np.max([least[1:], least[:-1], np.minimum(unclear[1:], unclear[:-1])], axis=0)
+    gaps = ((left[1:] - right[:-1]) / least).tolist()
     rooms = [bisect_left(walls, centre) for centre in ((left + right) / 2).tolist()]
     groups = [[words[0]]]
     for at, word in enumerate(words[1:]):

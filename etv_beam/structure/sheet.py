@@ -79,6 +79,8 @@ class Sheet:
         self._is_alphabetic = np.array([*map(str.isalpha, texts)])
         self.is_inset = np.zeros(len(quads), bool)
         self.is_monospaced = self.is_mathematical = self.is_inset
+        self.is_of_unclear_pitch = self.is_inset
+        """Without digits, and perhaps monospaced: a scan hides that in capitals or few letters."""
         self.is_bulleted = self.is_inset
         """After a bullet that is drawn, or was not read."""
         self.is_distinct = self.is_inset
@@ -108,6 +110,7 @@ class Sheet:
     def set_measures(self, sizes: Array, is_bold: Array, is_italic: Array, pitches: Array) -> None:
         """From pixels. A pitch is 1 if it is fixed, -1 if it is not, and 0 if that is unclear."""
         self.is_monospaced = pitches > 0
+        self.is_of_unclear_pitch = (pitches == 0) & [not marks.DIGIT.search(t) for t in self.texts]
         self.is_distinct = is_italic & ~self.is_monospaced
         # Worn type hides its pitch, so the prose alone may speak for a typewriter.
         plain = np.bincount(self.run, self._is_alphabetic)[self.run]

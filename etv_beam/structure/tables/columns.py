@@ -121,21 +121,29 @@ def _agreed_gaps(
 def _without_idle(
     sheet: Sheet, lines: Sequence[TextLine], xs: list[float], walls: list[float]
 ) -> list[float]:
-    """Join a column to its neighbour where it is empty, or where no line has both."""
+    """Join a column to its neighbour where it is empty or only signs, or no line has both."""
     filled: list[set[int]] = [set() for _ in range(len(xs) + 1)]
+    texts: list[set[str]] = [set() for _ in filled]
     for number, line in enumerate(lines):
         for piece in pieces(sheet, line, xs):
             if piece.first == piece.last:
                 filled[piece.first].add(number)
+                texts[piece.first].add(piece.phrase.text)
     kept, before = [], filled[0]
-    for x, after in zip(xs, filled[1:], strict=True):
+    for x, own, after in zip(xs, texts[:-1], filled[1:], strict=True):
         is_staggered = x not in walls and not before & after and min(len(before), len(after)) < 2
-        if before and after and not is_staggered:
+        if before and after and not is_staggered and not _are_currency_signs(own):
             kept.append(x)
             before = after
         else:
             before |= after
     return kept
+
+
+def _are_currency_signs(texts: set[str]) -> bool:
+    """Among dollar signs, OCR reads some as letters."""
+    signs = texts & {*marks.CURRENCIES}
+    return bool(signs) and texts - signs <= {"S", "s"}
 
 
 def _parted(sheet: Sheet, phrase: Phrase, xs: Sequence[float]) -> Iterator[Phrase]:

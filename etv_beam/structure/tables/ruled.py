@@ -26,6 +26,8 @@ from etv_beam.structure.tables.likeness import (
 
 MIN_SHARE_RULED = 0.45
 """Of a grid's lines, that is drawn. A bar chart has far less."""
+FULLY_RULED, MIN_SHARE_WALLED = 0.9, 0.3
+"""Where every row is ruled off, many may span the columns, as a statement's sums do."""
 MIN_SHARE_FILLED = 0.25
 MAX_SHARE_PICTURED = 0.3
 MIN_SHARE_OF_ROWS = 0.45
@@ -81,15 +83,14 @@ def _in_grid(
     inside = sheet.inside(words, box)
     if min(len(xs), len(ys)) <= 2 or not sheet.reads_along(inside):
         return None
-    drawn = min(
-        _share_drawn(rules.across, ys, box.width, reach),
-        _share_drawn(rules.down, xs, box.height, reach),
-    )
+    across = _share_drawn(rules.across, ys, box.width, reach)
+    down = _share_drawn(rules.down, xs, box.height, reach)
     places = np.searchsorted(ys, sheet.middle[inside]), np.searchsorted(xs, sheet.centre[inside])
     filled, counts = np.unique(places, axis=1, return_counts=True)
     is_paired = np.unique(filled[0], return_counts=True)[1] > 1
     if (
-        drawn < MIN_SHARE_RULED
+        across < MIN_SHARE_RULED
+        or down < (MIN_SHARE_WALLED if across > FULLY_RULED else MIN_SHARE_RULED)
         or _share_struck(sheet, inside, rules) > MAX_SHARE_STRUCK
         or not is_paired.any()
         or len(is_paired) < MIN_SHARE_OF_ROWS * np.ptp(filled[0])
