@@ -314,3 +314,28 @@ def test_evaluate_scores_a_forms_links(tmp_path, capsys):
     assert main(["evaluate", str(tmp_path), "--json"]) == 0
     scores = json.loads(capsys.readouterr().out)["links"]
     assert (scores["precision"], scores["recall"]) == (1, 0.5)
+
+
+@each_form
+def test_a_cross_may_run_far_out_of_its_box(reader, saved):
+    def paint(canvas):
+        write(canvas, (30, 200, "Did you travel abroad?"), (218, 200, "Yes"), (308, 200, "No"))
+        for x in (195, 280):
+            canvas.rect(x, 197, 14, 14)
+        canvas.lines([(276, 190, 298, 218), (276, 218, 298, 190)])
+
+    [page] = reader.read(saved(pdf(paint, size=SIZE)))
+    assert dict(pairs(page.fields))["Did you travel abroad?"] == "No"
+
+
+def test_a_doubtful_label_counts_only_if_it_is_clear_at_another_box():
+    words = typeset("Fever?  ☒ Yes  ☐ No\n\n\nCough?  ☐ Yes  ☒IN\n\n\nCold?   ☐ Yes  ☒No")
+    words = [w._replace(confidence=0.5) if w.text in ("☒IN", "☒No") else w for w in words]
+    fields = fields_in(words)
+    assert pairs(f for f in fields if f.kind == "text") == [("Fever?", "Yes"), ("Cold?", "No")]
+    assert "IN" not in dict(pairs(fields))
+
+
+def test_a_question_is_not_the_label_of_a_box_that_another_answer_follows():
+    assert pairs(fields_in(f"Any cough?{' ' * 20}☐")) == [("Any cough?", "unchecked")]
+    assert fields_in(f"Any cough?{' ' * 20}☐{' ' * 20}No") == []

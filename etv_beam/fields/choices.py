@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from etv_beam.fields import wording
+from etv_beam.fields.belief import MIN_PLAIN_CONFIDENCE
 from etv_beam.fields.check_boxes import CheckBox, lines_of
 from etv_beam.fields.form import Form
 from etv_beam.fields.pieces import Piece
@@ -64,16 +65,33 @@ def find_choices(form: Form, boxes: Sequence[CheckBox]) -> list[Choice]:
     return choices
 
 
-def choice_fields(form: Form, question: Piece | None, options: Sequence[Option]) -> Iterator[Field]:
-    """One for each box that has a label, and one that gives the question its answers."""
+def legible_names(form: Form, choices: Sequence[Choice]) -> set[str]:
+    """A box garbles a word that OCR takes it into, which then counts if it is clear elsewhere."""
+    options = (option for choice in choices for option in choice.options)
+    return {option.name for option in options if _is_legible(form, option)}
+
+
+def _is_legible(form: Form, option: Option) -> bool:
+    if not any(map(str.isalnum, option.name)):
+        return False
+    first, box = option.label[0], option.box
+    is_apart = _gap(box, first) > 0 or first.box.bottom <= box.box.top
+    return is_apart or form.confidence(option.label) >= MIN_PLAIN_CONFIDENCE
+
+
+def choice_fields(
+    form: Form, question: Piece | None, options: Sequence[Option], legible: set[str]
+) -> Iterator[Field]:
+    """One for each box that has a label, and one that gives the question all its answers."""
     chosen = []
     for option in options:
-        if any(map(str.isalnum, option.name)):
+        if option.name in legible:
             confidence = round(option.box.confidence * form.confidence(option.label), 3)
             state, quad = CHECKED if option.box.is_checked else UNCHECKED, form.quad(option.box.box)
             yield (field := Field(option.name, state, FieldKind.CHECKBOX.value, quad, confidence))
             chosen += [(option, field)] * option.box.is_checked
-    if question and chosen and len(options) > 1:
+    is_whole = len(chosen) == sum(option.box.is_checked for option in options)
+    if question and chosen and is_whole and len(options) > 1:
         value = "\n".join(field.name for _, field in chosen)
         around = Box.around(
             box for option, _ in chosen for box in (option.box.box, option.label[0].box)
@@ -104,8 +122,10 @@ def _options(form: Form, line: list[CheckBox], above: list[Option]) -> Iterator[
             heads = (o.label for o in above if _is_under(form, box, o) and o.start == o.box.box)
             yield Option(box, next(heads, [head] if head and head not in form.taken else []))
         else:
-            far = form.left_of(box.box)
-            yield Option(box, [far] if far and far not in form.taken else [])
+            far, rest = form.left_of(box.box), form.right_of(box.box)
+            # What follows may be another answer, whose box was missed.
+            is_last = rest is None or rest.has_colon
+            yield Option(box, [far] if far and is_last and far not in form.taken else [])
 
 
 def _gap(box: CheckBox, piece: Piece) -> float:

@@ -20,7 +20,7 @@ WORKING_HEIGHT = 20
 """Pixels that a usual word is high, at most, in the view that is searched."""
 MAX_TILT = 0.001
 MIN_CONTRAST = 24
-MIN_SIDE_PIXELS = 7
+MIN_SIDE_PIXELS, MIN_OVERRUN_PIXELS = 7, 12
 HOME_PIXELS = 3
 """How finely words are placed, to tell which blots are theirs."""
 MISREAD_BOX = re.compile(r"[\[|].*|[Oo0Xx®©\W]?")
@@ -35,6 +35,7 @@ MAX_OVERSHOOT = 1.7
 MAX_ASPECT, MAX_ROUND_ASPECT = 1.45, 1.14
 # Shares of a side.
 MIN_DRAWN, MIN_LEANING_DRAWN = 0.88, 0.6
+MIN_OVERRUN_DRAWN = 0.97
 RIM, STROKE = 0.125, 0.16
 # Shares of a radius.
 RING = (0.7, 1.2)
@@ -74,15 +75,21 @@ def drawn_boxes(
     darkness = cv2.subtract(cv2.blur(view.shades, (side, side)), view.shades)
     ink = cv2.threshold(darkness, MIN_CONTRAST, 1, cv2.THRESH_BINARY)[1]
     blots = _blots(ink, least, MAX_SIDE * MAX_OVERSHOOT * height)
+    plain: list[Array] = []
+    others: list[tuple[Array, bool]] = []
     for blot, word in zip(blots, _homes(sheet, words, view, blots), strict=True):
         is_in_word = not MISREAD_BOX.fullmatch(word)
-        if is_in_word and (UNSPACED.search(word) or not _stands_clear(ink, blot, height)):
+        if is_in_word and UNSPACED.search(word):
+            continue
+        if is_in_word and not _stands_clear(ink, blot, height):
+            others.append((blot, is_in_word))
             continue
         if (frame := _square(ink[window(blot)], least)) is not None:
             bounds, shape = frame + np.tile(blot[:2], 2), Shape.SQUARE
         elif not is_in_word and _is_round(ink[window(blot)]):
             bounds, shape = blot, Shape.CIRCLE
         else:
+            others.append((blot, is_in_word))
             continue
         filling = _filling(view.shades, bounds, shape)
         is_checked = filling.share > MIN_MARK
@@ -94,6 +101,44 @@ def drawn_boxes(
         is_plain &= not is_checked or _is_sharp_square(ink[window(bounds)])
         confidence = UNSURE if MAX_DUST < filling.share < PLAIN_MARK else SURE
         yield CheckBox(view.box(bounds), is_checked, is_plain, confidence)
+        plain += [bounds] * is_plain
+    for bounds in _overrun(ink, others, np.array(plain), height) if plain else ():
+        # Its place is less exact, and its own outline must not pass for a mark.
+        filling = _filling(view.shades, bounds + np.array([1, 1, -1, -1]), Shape.SQUARE)
+        if filling.share > PLAIN_MARK and not (filling.is_solid or filling.is_tint):
+            yield CheckBox(view.box(bounds), is_checked=True, is_plain=False, confidence=SURE)
+
+
+def _overrun(
+    ink: Pixels, blots: list[tuple[Array, bool]], known: Array, height: float
+) -> Iterator[Array]:
+    """Frames under a cross that runs far out or into the label, by a like box in line with them."""
+    sizes = known[:, 2:] - known[:, :2]
+    for blot, is_in_word in blots:
+        starts, ends = blot[:2] - height / 2, blot[2:] + height / 2
+        in_column, in_line = ((known[:, :2] >= starts) & (known[:, 2:] <= ends)).T
+        # Within a word it may be a letter, unless a box in its line is taller than letters.
+        is_like = in_line & (sizes[:, 1] > height) if is_in_word else in_line | in_column
+        is_like &= (sizes <= blot[2:] - blot[:2] + 1).all(axis=1)
+        is_like &= sizes.min(axis=1) >= MIN_OVERRUN_PIXELS
+        if not is_like.any():
+            continue
+        size = np.median(sizes[is_like], axis=0).astype(int)
+        if (corner := _corner_of_frame(ink[window(blot)], size)) is not None:
+            yield (np.r_[corner, corner + size] + np.tile(blot[:2], 2)).clip(0)
+
+
+def _corner_of_frame(ink: Pixels, size: Array) -> Array | None:
+    """Where the ink holds a frame of a given size, to within a pixel."""
+    frame = np.zeros(size[::-1], np.uint8)
+    frame[1:-1, 1:-1], frame[2:-2, 2:-2] = 1, 0
+    thick = cv2.dilate(np.pad(ink, 1), np.ones((3, 3), np.uint8))
+    drawn = cv2.matchTemplate(thick, frame, cv2.TM_CCORR) / frame.sum()
+    places = np.argwhere(drawn > MIN_OVERRUN_DRAWN)[:, ::-1] - 1
+    # In a patch of ink it fits anywhere.
+    if not len(places) or np.ptp(places, axis=0).max() > size.min() / 2:
+        return None
+    return np.asarray(np.median(places, axis=0).round(), int)
 
 
 def _view(sheet: Sheet, picture: Pixels, page_width: int) -> View:

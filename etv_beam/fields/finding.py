@@ -8,7 +8,7 @@ import numpy as np
 from etv_beam.fields import box_words
 from etv_beam.fields.belief import believed, may_have_pairs
 from etv_beam.fields.check_boxes import CheckBox, in_company
-from etv_beam.fields.choices import choice_fields, find_choices
+from etv_beam.fields.choices import choice_fields, find_choices, legible_names
 from etv_beam.fields.drawn_boxes import drawn_boxes
 from etv_beam.fields.form import Form
 from etv_beam.fields.pairs import find_pairs
@@ -79,12 +79,14 @@ def _pair_up(
     }
     form.cut(box_words.cut_at_boxes(form, runs, [*buttons, *boxes]))
     choices = find_choices(form, [*buttons, *boxes])
+    legible = legible_names(form, choices)
     labelled = list(label_texts(form, [widget for widget in widgets if widget.is_checked is None]))
     for question, options in choices:
         asked = question.name if question else ""
         own = (option for option in options if option.box in buttons)
         labelled += [Labelled(buttons[option.box], option.name, question=asked) for option in own]
-        yield from choice_fields(form, question, [o for o in options if o.box not in buttons])
+        printed = [option for option in options if option.box not in buttons]
+        yield from choice_fields(form, question, printed, legible)
     yield from widget_fields(labelled)
     yield from believed(form, find_pairs(form))
 
