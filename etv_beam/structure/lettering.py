@@ -25,6 +25,8 @@ SIDE_BEARINGS = 0.25
 """Of a letter's pitch, that is blank."""
 MAX_EVENNESS, CHANCE_EVENNESS = 0.45, 0.8
 """From -1 to 1: of proportional type, and what one blank more may add to it by chance."""
+MIN_EVEN_BLANKS = 6
+"""On a page that has any monospaced type. One short word may be even by chance."""
 
 # How far letters reach from the baseline, in the type's size.
 X_HEIGHT, ASCENT, DESCENT, FULL_HEIGHT = 0.48, 0.7, 0.21, 0.9
@@ -93,7 +95,9 @@ def _pitches(sheet: Sheet, letters: list[bytes]) -> Array:
     evenness = np.bincount(sheet.run[word], np.cos(2 * np.pi * phases), len(seen))
     doubt = CHANCE_EVENNESS * np.sqrt(seen)
     excess = evenness - MAX_EVENNESS * seen
-    return np.asarray((excess > doubt).astype(int) - (excess < 0))[sheet.run]
+    is_fixed = excess > doubt
+    is_fixed &= seen[is_fixed].sum() >= MIN_EVEN_BLANKS
+    return np.asarray(is_fixed.astype(int) - (excess < 0))[sheet.run]
 
 
 def _ink(patch: Pixels) -> Ink | None:
