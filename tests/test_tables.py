@@ -540,3 +540,16 @@ Thank you"""
             cv2.line(picture, (x, 197 + PITCH * row), (x, 223 + PITCH * row), 0)
     [table] = tables(typeset(statement), Looks(picture=picture))
     assert len(rows(table)) == len(lines)
+
+
+def test_rules_may_stop_short_of_the_labels_and_the_last_amounts():
+    words, looks = drawn("""\
+             -------------------------
+Earnings      Rate     Hours       Pay       Year
+             -------------------------
+Regular      10.00     32.00    320.00  16,640.00
+Overtime     15.00      1.00     15.00     780.00
+Holiday      10.00      8.00     80.00   4,160.00
+             -------------------------""")
+    [table] = tables(words, looks)
+    assert rows(table)[1] == ["Regular", "10.00", "32.00", "320.00", "16,640.00"]

@@ -49,6 +49,7 @@ MAX_END_OFFSET = 1.2
 MIN_WIDTH = 6
 MAX_STUB_WIDTH = 20
 REST_REACH = 14
+MAX_COLUMN_WIDTH = 8
 
 
 def ruled_tables(sheet: Sheet, words: Group, artwork: Artwork) -> list[Table]:
@@ -210,10 +211,34 @@ def _between_rules(
         while strips and not any(len(line.phrases) > 1 for line in strips[-1]):
             strips.pop()
         lines = [line for strip in strips for line in strip]
-        if len(strips) > 1 and (lines := _with_rest(sheet, words, lines, rules, known)):
+        if len(strips) < 2:
+            continue
+        lines = _with_columns_beside(sheet, words, lines, rules, known)
+        if lines := _with_rest(sheet, words, lines, rules, known):
             table = lay_out(sheet, lines, rules)
             if table and is_table(sheet, table, is_marked=True):
                 yield table
+
+
+def _with_columns_beside(
+    sheet: Sheet, words: Group, lines: list[TextLine], rules: Rules, known: list[Table]
+) -> list[TextLine]:
+    """The rules may stop short of the rows' labels, or of a last column of amounts."""
+    own = np.concatenate([line.words for line in lines])
+    box = sheet.box(own)
+    near = box._replace(left=box.right, right=box.right + MAX_COLUMN_WIDTH * sheet.height)
+    last = sheet.inside(words, near)
+    beside, middles = text_lines(sheet, last), np.array([line.middle for line in lines])
+    amounts = sum(
+        [phrase.is_value for phrase in line.phrases] == [True]
+        and np.abs(middles - line.middle).min() < CORE_REACH * sheet.height
+        for line in beside
+    )
+    if 2 * amounts <= max(len(lines), len(beside)):
+        return lines
+    if any(sheet.box(last).shared(table.box) for table in known):
+        return lines
+    return text_lines(sheet, np.r_[_stub_outside(sheet, words, box, lines), own, last], rules.down)
 
 
 def _are_rows(sheet: Sheet, lines: list[TextLine], box: Box) -> bool:
