@@ -171,7 +171,7 @@ def test_the_papers_schedule_drops_tenfold_twice():
     assert [recipe.rate(step, 0) for step in steps] == pytest.approx([1e-3, 1e-3, 1e-4, 1e-5, 1e-5])
 
 
-@pytest.mark.parametrize("model", ["detector", "recognizer"])
+@pytest.mark.parametrize("model", ["detector", "small-detector", "recognizer"])
 def test_a_resumed_run_ends_exactly_where_an_unbroken_one_does(model, data, tmp_path):
     def train(run, steps, *more):
         # With a decay this short, the rate does not depend on the budget.

@@ -7,9 +7,10 @@ from typing import get_args
 
 from etv_beam.detection import scales
 from etv_beam.detection.decoding import MIN_SCORE
-from etv_beam.detection.orientation import orient, page_direction
-from etv_beam.detection.runtimes import SUFFIXES, Runtime, borrow_network
+from etv_beam.detection.orientation import MIN_AGREEMENT, orient, page_direction
+from etv_beam.detection.runtimes import SUFFIXES, Network, Runtime, borrow_network, on_tensorflow
 from etv_beam.detection.second_look import look_again
+from etv_beam.detection.skimming import skim
 from etv_beam.detection.view import View
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.boxes import Boxes
@@ -18,7 +19,6 @@ from etv_beam.runtime.paths import is_uri
 
 MIN_SCALE, MAX_SCALE = 0.25, 4
 MAX_SLANT = math.radians(25)
-MIN_AGREEMENT = 0.8
 LOOKS = 3
 """At the likely words of a scene, when the scale is 1."""
 
@@ -31,6 +31,8 @@ class Detector:
     runtime: Runtime = "auto"
     scale: float = 1.0
     min_score: float = MIN_SCORE
+    skims: bool = False
+    """Whether a page of print is first left to the small network."""
 
     def __post_init__(self) -> None:
         if self.runtime not in get_args(Runtime):
@@ -49,13 +51,6 @@ class Detector:
         if not 0.5 <= self.min_score < 1:
             raise ValueError(f"min_score must be at least 0.5 and under 1: {self.min_score}")
 
-    @staticmethod
-    def of(
-        weights: str | os.PathLike[str] | None, runtime: Runtime, scale: float, min_score: float
-    ) -> "Detector":
-        """From the options as users give them."""
-        return Detector(os.fspath(weights) if weights else None, runtime, scale, min_score)
-
     def load(self) -> None:
         """Load now, so that bad weights fail before any page does."""
         with borrow_network(self.weights, self.runtime):
@@ -66,24 +61,26 @@ class Detector:
         # Print is read in grey, and one channel is three times as fast to resample.
         pixels = grey(pixels) if on_paper else pixels
         scale = self.scale * scales.first_scale(pixels, on_paper)
-        min_score = self.min_score
         with borrow_network(self.weights, self.runtime) as network:
-            scan = View(pixels, scale).scan(network)
+            may_skim = on_paper and self.skims and not on_tensorflow(self.runtime)
+            skimmed = skim(pixels, scale, self.min_score, network) if may_skim else None
+            return orient(skimmed or self._search(network, pixels, scale, on_paper))
+
+    def _search(self, network: Network, pixels: Pixels, scale: float, on_paper: bool) -> Boxes:
+        min_score = self.min_score
+        scan = (view := View(pixels, scale)).scan(network)
+        boxes = scan(min_score)
+        # The network is at its best on level text, so a turned page is scanned anew.
+        if angle := _turn_of_page(boxes, on_paper):
+            scan = (view := View(pixels, scale, angle)).scan(network)
             boxes = scan(min_score)
-            # The network is at its best on level text, so a turned page is scanned anew.
-            if angle := _turn_of_page(boxes, on_paper):
-                scan = View(pixels, scale, angle).scan(network)
-                boxes = scan(min_score)
-            # More looks would slow a photo of a document for little gain.
-            if not (on_paper or boxes.fill_a_page):
-                looks = max(round(LOOKS * self.scale**2), 2)
-                boxes = look_again(network, pixels, scan, boxes, looks, min_score)
-            if on_paper or scales.may_have_large_words(boxes, scale):
-                boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
-            boxes = scales.add_small_words(
-                network, pixels, boxes, scale, angle, min_score, on_paper
-            )
-        return orient(boxes)
+        # More looks would slow a photo of a document for little gain.
+        if not (on_paper or boxes.fill_a_page):
+            looks = max(round(LOOKS * self.scale**2), 2)
+            boxes = look_again(network, pixels, scan, boxes, looks, min_score)
+        if on_paper or scales.may_have_large_words(boxes, scale):
+            boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
+        return scales.add_small_words(network, view, boxes, min_score, on_paper)
 
 
 def _turn_of_page(boxes: Boxes, on_paper: bool) -> float:

@@ -1,4 +1,4 @@
-"""The one definition of the EAST network, for any Keras back end."""
+"""The one definition of the EAST network, for any Keras back end: on ResNet-50, or small."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,19 +7,24 @@ from pathlib import Path
 import keras
 from keras import KerasTensor, layers, ops
 
+from etv_beam.detection.maps import STRIDE
+
+SMALL_NAME = "small_east"
 BLOCKS_PER_STAGE = (3, 4, 6, 3)
 IMAGENET_WIDTHS = (64, 64, 256, 128, 512, 256, 1024, 512, 2048)
 """Channels of the stem, then inside and between the bottlenecks of each stage."""
 IMAGENET_MEAN = (123.675, 116.28, 103.53)
 BATCH_NORM_EPSILON = 1e-5
 MERGE_WIDTHS = (128, 64, 48)
+SMALL_WIDTHS = (32, 48, 64, 64)
+"""Of the plain backbone that serves for print, at strides 4 to 32."""
 
 
 def build_east(widths: Sequence[int] = IMAGENET_WIDTHS, precision: str = "float32") -> keras.Model:
     """Map RGB values from 0 to 255 to the maps that `maps.TextMaps` describes.
 
-    Both sides of the input are multiples of 32. `widths` are fewer than ImageNet's in a
-    pruned network. `precision` names a Keras dtype policy.
+    Both sides of the input are multiples of 32. `widths` are fewer than ImageNet's in a pruned
+    network, and only four in the small one. `precision` names a Keras dtype policy.
     """
     previous = keras.config.dtype_policy()
     keras.config.set_dtype_policy(precision)
@@ -42,15 +47,26 @@ def with_precision(model: keras.Model, precision: str) -> keras.Model:
 
 def widths_of(model: keras.Model) -> tuple[int, ...]:
     """The `widths` that built `model`."""
+    if is_small(model):
+        return tuple(model.get_layer(f"plain{stage}").filters for stage in (1, 2, 3, 4))
     names = [f"stage{stage}_0_{part}" for stage in (1, 2, 3, 4) for part in ("reduce", "expand")]
     return tuple(model.get_layer(name).filters for name in ("stem", *names))
 
 
+def is_small(model: keras.Model) -> bool:
+    return bool(model.name == SMALL_NAME)
+
+
 def _east(widths: Sequence[int]) -> keras.Model:
     image = keras.Input((None, None, 3), name="image")
-    *finer, coarsest = _resnet50(image, widths)
-    x = _context_head(coarsest)
-    for index, (skip, width) in enumerate(zip(reversed(finer), MERGE_WIDTHS, strict=True)):
+    merged: Sequence[int]
+    if len(widths) == len(SMALL_WIDTHS):
+        *finer, x = _plain(image, widths)
+        name, merged = SMALL_NAME, widths[-2::-1]
+    else:
+        *finer, coarsest = _resnet50(image, widths)
+        name, merged, x = "east", MERGE_WIDTHS, _context_head(coarsest)
+    for index, (skip, width) in enumerate(zip(reversed(finer), merged, strict=True)):
         x = _merge(x, skip, width, f"merge{index + 1}")
 
     def output(name: str, channels: int, bias: float = 0.0) -> KerasTensor:
@@ -70,7 +86,18 @@ def _east(widths: Sequence[int]) -> keras.Model:
         "angle": output("angle", 1),
         "direction": output("direction", 2),
     }
-    return keras.Model(image, outputs, name="east")
+    return keras.Model(image, outputs, name=name)
+
+
+def _plain(image: KerasTensor, widths: Sequence[int]) -> list[KerasTensor]:
+    """Features at strides 4 to 32, from two layers each."""
+    # LiteRT is slow over three channels, so a cell's pixels are made its channels.
+    x, features = layers.Rescaling(1 / 128, offset=-1)(ops.space_to_depth(image, STRIDE)), []
+    for stage, width in enumerate(widths, start=1):
+        size, stride = (1, 1) if stage == 1 else (3, 2)
+        x = _conv(x, width, size, f"plain{stage}_entry", stride=stride)
+        features.append(x := _conv(x, width, 3, f"plain{stage}"))
+    return features
 
 
 def _resnet50(image: KerasTensor, widths: Sequence[int]) -> list[KerasTensor]:

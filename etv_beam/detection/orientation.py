@@ -11,6 +11,8 @@ PAGE_PULL = 0.7
 """How sure the network must be of a word's direction to set it against its page's."""
 UPRIGHT_PULL = 0.2
 """Likewise, to call a level page upside down."""
+MIN_AGREEMENT = 0.8
+"""Among words, for their page to have one direction."""
 MIN_TELLING_ASPECT, MAX_WEIGHT = 1.8, 4
 MAX_TALLNESS, MIN_LEAN = 3.5, 0.1
 

@@ -28,13 +28,16 @@ LARGE_PIXELS = 500_000
 def borrow_network(weights: str | None, runtime: Runtime) -> AbstractContextManager[Network]:
     """One of this process's networks. Named weights choose their runtime by their suffix."""
     if weights is None:
-        on_tensorflow = runtime == "tensorflow" or (runtime == "auto" and _has_gpu())
-        weights = str(KERAS_FILE if on_tensorflow else INT8_FILE)
+        weights = str(KERAS_FILE if on_tensorflow(runtime) else INT8_FILE)
     if is_uri(weights):
         raise SetupError(f"{weights} needs Beam's file systems: use etv_beam.transforms")
     if weights.endswith(SUFFIXES["tensorflow"]):
         return shared_pool(_tensorflow, weights, size=1).borrow()
     return shared_pool(_litert, weights).borrow()
+
+
+def on_tensorflow(runtime: Runtime) -> bool:
+    return runtime == "tensorflow" or (runtime == "auto" and _has_gpu())
 
 
 def _litert(weights: str) -> Network:

@@ -45,6 +45,8 @@ PROBES = 2
 PROBE_SIDE = 384
 MIN_DETAIL = 100
 """Edge pixels in a tile, fewer than the smallest legible word has."""
+MIN_FAR_DETAIL = MIN_DETAIL / FINER**2
+"""With less, a tile will have too little at the next scale."""
 
 
 def first_scale(pixels: Pixels, on_paper: bool) -> float:
@@ -86,10 +88,8 @@ def add_large_words(
 
 def add_small_words(
     network: Network,
-    pixels: Pixels,
+    view: View,
     boxes: Boxes,
-    scale: float,
-    angle: float,
     min_score: float,
     on_paper: bool,
 ) -> Boxes:
@@ -97,45 +97,45 @@ def add_small_words(
 
     The most detailed tiles are tried first. If they hold no new word, the detail is a picture.
     """
-    finest = FINER if _is_small_print(boxes, 1.0) else 1.0
+    scale, finest = view.scale, FINER if _is_small_print(boxes, 1.0) else 1.0
     suspects = None
     while scale < finest / WORTH_A_LOOK:
         settled = boxes.take(boxes.sizes * scale >= _trusted_size(boxes, scale, on_paper))
-        explained = geometry.grow(settled.quads, HALO * settled.sizes, HALO * settled.sizes)
+        explained = with_halos(settled)
         if suspects is None:
-            suspects = _suspects(View(pixels, scale, angle), explained)
+            suspects = _suspects(view, explained)
         scale = min(scale * FINER, finest)
-        view = View(pixels, scale, angle)
+        view = View(view.pixels, scale, view.angle)
         grid = view.tiles(PROBE_SIDE)
         amounts = {
-            tile: cv2.countNonZero(_unexplained(view, tile, explained, CONTRAST))
+            tile: cv2.countNonZero(unexplained(view, tile, explained, CONTRAST))
             for tile in compress(grid, geometry.covered_share(view.outlines(grid), suspects) > 0)
         }
-        # What has next to no detail now will have too little at the next scale.
-        suspects = view.outlines(
-            [tile for tile in amounts if amounts[tile] > MIN_DETAIL / FINER**2]
-        )
+        suspects = view.outlines([tile for tile in amounts if amounts[tile] > MIN_FAR_DETAIL])
         tiles = sorted((t for t in amounts if amounts[t] > MIN_DETAIL), key=lambda t: -amounts[t])
-        probes = (
-            _not_under(view.detect(network, SURE_SCORE, [t]), settled) for t in tiles[:PROBES]
-        )
+        probes = (not_under(view.detect(network, SURE_SCORE, [t]), settled) for t in tiles[:PROBES])
         if any(
             (geometry.areas(new.quads) > MIN_NEW_WORD_ASPECT * new.sizes**2).any() for new in probes
         ):
             # Large tiles waste less on context.
             is_widespread = len(tiles) > WIDESPREAD_SHARE * len(grid)
-            found = _not_under(
+            found = not_under(
                 view.detect(network, min_score, None if is_widespread else tiles), settled
             )
-            boxes = _not_under(boxes, found).join(found)
+            boxes = not_under(boxes, found).join(found)
     return boxes
+
+
+def with_halos(boxes: Boxes) -> Quads:
+    return geometry.grow(boxes.quads, HALO * boxes.sizes, HALO * boxes.sizes)
 
 
 def _suspects(view: View, explained: Quads) -> Quads:
     """Where finer detail may show. From afar small print is faint, but so is a scanner's noise."""
-    mask = _unexplained(view, view.whole, explained, FAINT_CONTRAST)
+    mask = unexplained(view, view.whole, explained, FAINT_CONTRAST)
     grid = view.tiles(PROBE_SIDE // int(FINER))
-    return view.outlines([t for t in grid if mask[t.top : t.bottom, t.left : t.right].any()])
+    amounts = (cv2.countNonZero(mask[t.top : t.bottom, t.left : t.right]) for t in grid)
+    return view.outlines([t for t, n in zip(grid, amounts, strict=True) if n > MIN_FAR_DETAIL])
 
 
 def _trusted_size(boxes: Boxes, scale: float, on_paper: bool) -> float:
@@ -149,7 +149,7 @@ def _is_small_print(boxes: Boxes, scale: float) -> bool:
     return len(boxes.scores) > 0 and bool(np.median(boxes.sizes) * scale < SMALL_PRINT)
 
 
-def _unexplained(view: View, tile: Tile, explained: Quads, min_contrast: int) -> Pixels:
+def unexplained(view: View, tile: Tile, explained: Quads, min_contrast: int) -> Pixels:
     """A mask of the edges in a tile that belong to no word or rule."""
     deadlines.check()
     mask, quads = detail(view.render(tile), RULE_LENGTH, min_contrast), view.place(explained, tile)
@@ -158,5 +158,5 @@ def _unexplained(view: View, tile: Tile, explained: Quads, min_contrast: int) ->
     return mask
 
 
-def _not_under(boxes: Boxes, others: Boxes) -> Boxes:
+def not_under(boxes: Boxes, others: Boxes) -> Boxes:
     return boxes.take(geometry.covered_share(boxes.quads, others.quads) < SAME_WORD_SHARE)

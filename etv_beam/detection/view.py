@@ -37,7 +37,7 @@ class Tile(NamedTuple):
 class View:
     def __init__(self, pixels: Pixels, scale: float, angle: float = 0.0) -> None:
         """Text that reads along `angle` on the page is level in the view."""
-        self._pixels = pixels
+        self.pixels, self.scale, self.angle = pixels, scale, angle
         outline = geometry.box_quads(0, 0, *pixels.shape[1::-1])
         outline = geometry.transform(outline, geometry.affine(-angle, scale))
         extent = np.ptp(outline, axis=0).round(3)
@@ -48,6 +48,7 @@ class View:
         self.matrix = geometry.affine(-angle, scale, target=offset)
         # A repeated edge would stretch the strokes that touch it.
         self._fill = border_shade(pixels) if is_small or angle else None
+        self._last: tuple[Tile, Pixels] | None = None
 
     def tiles(self, side: int | None = None) -> list[Tile]:
         """A grid of about `side` pixels, or else of as few tiles as memory allows."""
@@ -63,8 +64,11 @@ class View:
         ]
 
     def render(self, tile: Tile) -> Pixels:
-        size = (tile.right - tile.left, tile.bottom - tile.top)
-        return geometry.warp(self._pixels, self._matrix_for(tile), size, self._fill)
+        """The last one is kept, as a whole page is looked at several times."""
+        if self._last is None or self._last[0] != tile:
+            size = (tile.right - tile.left, tile.bottom - tile.top)
+            self._last = tile, geometry.warp(self.pixels, self._matrix_for(tile), size, self._fill)
+        return self._last[1]
 
     def detect(
         self, network: Network, min_score: float, tiles: Iterable[Tile] | None = None

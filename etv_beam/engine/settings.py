@@ -103,7 +103,9 @@ class Settings:
 
     @cached_property
     def detector(self) -> Detector:
-        return Detector.of(self.weights, self.runtime, self.scale, self.min_score)
+        weights = os.fspath(self.weights) if self.weights else None
+        skims = weights is None and self.recognizer == "auto"
+        return Detector(weights, self.runtime, self.scale, self.min_score, skims)
 
     def options(self) -> Options:
         """The keywords that would make these settings."""

@@ -5,6 +5,7 @@ import string
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 from rapidfuzz import process
@@ -72,7 +73,8 @@ class Lexicon:
     def _neighbours(self, word: str) -> list[str]:
         edits = max(int(EDITS_PER_LETTER * len(word)), 1)
         lengths = range(len(word) - edits, len(word) + edits + 1)
-        shelves = [sorted(self._own), *map(_english_of_length, lengths if self._is_english else ())]
+        english = _english_by_length() if self._is_english else {}
+        shelves = [sorted(self._own), *(english.get(length, []) for length in lengths)]
         near = {
             (distance, known)
             for shelf in shelves
@@ -113,5 +115,5 @@ def _english() -> frozenset[str]:
 
 
 @cache
-def _english_of_length(length: int) -> list[str]:
-    return sorted(word for word in _english() if len(word) == length)
+def _english_by_length() -> dict[int, list[str]]:
+    return {length: sorted(own) for length, own in groupby(sorted(_english(), key=len), len)}

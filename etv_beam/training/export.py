@@ -9,12 +9,13 @@ import numpy as np
 import tensorflow as tf
 
 from etv_beam.datasets.folders import fitted, load_folder
-from etv_beam.detection.network import IMAGENET_MEAN, load_east, with_precision
+from etv_beam.detection.network import IMAGENET_MEAN, is_small, load_east, with_precision
 from etv_beam.imaging.arrays import Array
 from etv_beam.training import checkpoint
 from etv_beam.training.conversion import int8_converter
 from etv_beam.training.detector.batches import Batches
 from etv_beam.training.detector.equalising import equalise
+from etv_beam.training.detector.page_batches import PageBatches
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.recognizer.dictionary import to_lexicon, vocabulary
 from etv_beam.training.recognizer.growing import grow
@@ -26,6 +27,8 @@ from etv_beam.weights import (
     KERAS_FILE,
     RECOGNIZER_INT8_FILE,
     RECOGNIZER_KERAS_FILE,
+    SMALL_INT8_FILE,
+    SMALL_KERAS_FILE,
     TRAINEDDATA_FILE,
     WORDS_FILE,
 )
@@ -58,9 +61,12 @@ def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
         traineddata.write_bytes(to_traineddata(trained, words))
         lexicon.write_text(to_lexicon(words), "ascii")
     else:
-        keras_file, int8_file = files = [output / file.name for file in (KERAS_FILE, INT8_FILE)]
+        names, batches = (KERAS_FILE, INT8_FILE), Batches
+        if is_small(trained):
+            names, batches = (SMALL_KERAS_FILE, SMALL_INT8_FILE), PageBatches
+        keras_file, int8_file = files = [output / file.name for file in names]
         with_precision(trained, "float16").save(keras_file)
-        int8_file.write_bytes(_quantise(load_east(keras_file), Batches(recipe, folders)))
+        int8_file.write_bytes(_quantise(load_east(keras_file), batches(recipe, folders)))
     return files
 
 
@@ -87,7 +93,10 @@ def _with_blocked_stem(model: keras.Model) -> Callable[[tf.Tensor], dict[str, tf
 
 def _quantise(model: keras.Model, batches: Batches) -> bytes:
     samples = [batches[step][0] for step in range(CALIBRATION_BATCHES)]
-    equalise(model, samples)
+    run = model
+    if not is_small(model):
+        equalise(model, samples)
+        run = _with_blocked_stem(model)
 
     def calibration() -> Iterator[dict[str, Array]]:
         for images in samples:
@@ -96,7 +105,7 @@ def _quantise(model: keras.Model, batches: Batches) -> bytes:
             yield from ({"image": image[None]} for image in images)
 
     signature = [tf.TensorSpec((1, None, None, 3), name="image")]
-    functions = {"serving_default": (_with_blocked_stem(model), signature)}
+    functions = {"serving_default": (lambda image: dict(run(image)), signature)}
     with int8_converter(model, functions) as converter:
         converter.representative_dataset = calibration
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]

@@ -31,6 +31,10 @@ def for_detector(_: str) -> Setup:
     )
 
 
+def for_small_detector(precision: str) -> Setup:
+    return _grouped({"(plain|merge).*kernel": (RelativeMuon(precision=precision), 3.0)})
+
+
 def for_recognizer(precision: str) -> Setup:
     return _grouped({"(?!classes).*kernel": (RelativeMuon(precision=precision), 3.0)})
 

@@ -17,10 +17,10 @@ class Source(NamedTuple):
 @dataclass(frozen=True)
 class Recipe:
     model: str = "detector"
-    """`detector` or `recognizer`."""
+    """`detector`, `small-detector` or `recognizer`."""
     data: tuple[Source, ...] = ()
     start: str = "shipped"
-    """`shipped`, a Keras file, `imagenet` for a new detector, or `random` for a new recogniser."""
+    """`shipped`, a Keras file, `imagenet` for a new detector, or `random` for the other models."""
     widths: tuple[int, ...] | None = None
     """Prune the starting detector's backbone to these widths, or grow the recogniser to them."""
     steps: int | None = None

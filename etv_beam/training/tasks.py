@@ -1,4 +1,4 @@
-"""What differs between training the detector and training the recogniser."""
+"""What differs between training the detectors and the recogniser."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -7,12 +7,19 @@ from typing import NamedTuple, Protocol
 import keras
 
 from etv_beam.datasets.folders import LabelledImage
-from etv_beam.detection.network import load_east, widths_of, with_precision
+from etv_beam.detection.network import (
+    SMALL_WIDTHS,
+    build_east,
+    load_east,
+    widths_of,
+    with_precision,
+)
 from etv_beam.evaluation.scores import Tally
 from etv_beam.imaging.arrays import Array
 from etv_beam.training import optimizers
 from etv_beam.training.detector.batches import Batches
 from etv_beam.training.detector.losses import LOSSES
+from etv_beam.training.detector.page_batches import PageBatches
 from etv_beam.training.detector.pruning import prune
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.recognizer import network
@@ -20,7 +27,7 @@ from etv_beam.training.recognizer.batches import BATCHES_PER_DRAW, LineBatches
 from etv_beam.training.recognizer.growing import grow
 from etv_beam.training.recognizer.loss import ctc_loss
 from etv_beam.training.validation import validate_detector, validate_recognizer
-from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE
+from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE, SMALL_KERAS_FILE
 
 PRUNING_BATCHES = 20
 
@@ -52,6 +59,12 @@ def _first_detector(recipe: Recipe, batches: BatchSource) -> keras.Model:
     return model
 
 
+def _first_small_detector(recipe: Recipe, _: BatchSource) -> keras.Model:
+    if recipe.start == "random":
+        return build_east(recipe.widths or SMALL_WIDTHS)
+    return load_east(SMALL_KERAS_FILE if recipe.start == "shipped" else Path(recipe.start))
+
+
 def _first_recognizer(recipe: Recipe, _: BatchSource) -> keras.Model:
     if recipe.start == "random":
         return network.build_recognizer(recipe.widths or network.WIDTHS)
@@ -72,6 +85,14 @@ TASKS = {
         with_precision,
         LOSSES,
         optimizers.for_detector,
+        validate_detector,
+    ),
+    "small-detector": Task(
+        PageBatches,
+        _first_small_detector,
+        with_precision,
+        LOSSES,
+        optimizers.for_small_detector,
         validate_detector,
     ),
     "recognizer": Task(

@@ -1,4 +1,7 @@
-"""Has PP-OCR label real scans, for the recogniser: `taught_pages FOLDER IMAGE...`."""
+"""Has a stronger model label real scans: `taught_pages RECOGNIZER FOLDER IMAGE...`.
+
+Our recogniser learns from `ppocr`. The small detector learns the ResNet-50's boxes, with `auto`.
+"""
 
 import sys
 from pathlib import Path
@@ -8,6 +11,7 @@ from PIL import Image
 from etv_beam import Reader, Word, words_of
 from etv_beam.datasets.labels import UNREADABLE, label_line
 from etv_beam.imaging import geometry
+from etv_beam.weights import INT8_FILE
 
 MIN_CONFIDENCE = 0.9
 """Of a word's least sure letter."""
@@ -33,6 +37,6 @@ def _is_trusted(word: Word) -> bool:
 
 
 if __name__ == "__main__":
-    (target := Path(sys.argv[1])).mkdir(parents=True, exist_ok=True)
-    for file in sys.argv[2:]:
-        write_page(Path(file), target, Reader(recognizer="ppocr"))
+    (target := Path(sys.argv[2])).mkdir(parents=True, exist_ok=True)
+    for file in sys.argv[3:]:
+        write_page(Path(file), target, Reader(recognizer=sys.argv[1], weights=INT8_FILE))

@@ -4,6 +4,8 @@ from pathlib import Path
 
 KERAS_FILE = Path(__file__).with_name("east.keras")
 INT8_FILE = Path(__file__).with_name("east.int8.tflite")
+SMALL_KERAS_FILE = Path(__file__).with_name("small_east.keras")
+SMALL_INT8_FILE = Path(__file__).with_name("small_east.int8.tflite")
 RECOGNIZER_KERAS_FILE = Path(__file__).with_name("recognizer.keras")
 RECOGNIZER_INT8_FILE = Path(__file__).with_name("recognizer.int8.tflite")
 TRAINEDDATA_FILE = Path(__file__).with_name("etv.traineddata")
