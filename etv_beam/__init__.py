@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from etv_beam.engine.reader import Reader
     from etv_beam.recognition.recognizer import Reading, Recognizer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
 __all__ = [
     "Block",
     "Cell",

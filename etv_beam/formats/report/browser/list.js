@@ -66,7 +66,7 @@ class PageList {
 
   verdict(entry) {
     if (entry.failed) return html("span", { class: "bad" }, "Failed");
-    if (isBlank(entry)) return html("small", {}, "Blank");
+    if (isBlank(entry)) return html("small", {}, entry.fields ? "No text" : "Blank");
     const percent = percentOf(entry);
     return html("span", { class: percent < this.under ? "low" : "quiet" }, `${percent}%`);
   }
