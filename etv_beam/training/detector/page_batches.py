@@ -37,7 +37,9 @@ class PageBatches(Batches):
             usual = float(np.median(geometry.heights(words)))
             scale = min(log_uniform(rng, *WORD_HEIGHTS) / usual, MAX_ZOOM)
             if rng.random() > 2 * ANYWHERE:
-                centre = pick(rng, words)[0] + rng.uniform(-0.4, 0.4, 2) * size / scale
+                centre = (
+                    words[rng.integers(len(words)), 0] + rng.uniform(-0.4, 0.4, 2) * size / scale
+                )
         angle = random_angle(rng, 0.5, 0.5) if rng.random() < TURNED else rng.normal(0, TILT)
         scales = (scale * log_uniform(rng, 0.85, 1.15), scale)
         matrix = geometry.affine(angle, scales, centre, np.divide(size, 2))
