@@ -78,3 +78,12 @@ def test_languages_may_go_by_their_short_codes():
 def test_a_sign_is_not_lost_for_doubt_about_its_length():
     [word], _ = read([{"-": 0.35, "\u2013": 0.25, "_": 0.4}, "7"], "\u2013")
     assert word.text == "-7"
+
+
+def test_doubt_at_the_start_of_a_line_is_none_about_the_line_before():
+    [first], [second] = read("12", [{"-": 0.4, "_": 0.6}, "7"])
+    assert (first.confidence, second.confidence) == pytest.approx((1, 0.6), abs=1e-3)
+
+
+def test_a_code_with_digits_stays_latin_in_a_cyrillic_line():
+    assert settled(spell("для архитектур x86 и ppc64el")) == ["для архитектур x86 и ppc64el"]

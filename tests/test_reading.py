@@ -166,6 +166,11 @@ def test_a_few_such_words_keep_their_boxes(reader):
     assert [word.confidence for word in words_of(page) if not word.text] == [0, 0]
 
 
+def test_the_last_word_of_a_page_is_as_sure_as_the_rest(reader):
+    [page] = reader.read(encode(draw(NOTE)))
+    assert min(word.confidence for word in words_of(page)) > 0.98
+
+
 def test_a_pages_confidence_falls_with_its_print(reader):
     sharp = draw(NOTE)
     images = (sharp, sharp.reduce(5).resize(sharp.size), draw(""))

@@ -9,8 +9,8 @@ from etv_beam.text.alphabet import is_stand_in
 
 RAW = (0.0, 0.02, 0.1, 0.25, 0.45, 0.65, 0.8, 0.9, 0.96, 0.99, 1.0)
 # As `python -m benchmarks.calibration --fit` prints them, for the shipped weights.
-ON_PAPER = (0.0, 0.337, 0.542, 0.741, 0.887, 0.957, 0.974, 0.981, 0.991, 0.995, 0.998)
-IN_SCENES = (0.0, 0.27, 0.27, 0.62, 0.638, 0.821, 0.821, 0.938, 0.938, 0.97, 0.97)
+ON_PAPER = (0.0, 0.399, 0.487, 0.71, 0.853, 0.917, 0.959, 0.975, 0.991, 0.995, 0.998)
+IN_SCENES = (0.0, 0.021, 0.542, 0.542, 0.56, 0.804, 0.845, 0.935, 0.935, 0.95, 0.963)
 
 
 def calibrated(words: Sequence[Reading], on_paper: bool) -> list[Reading]:

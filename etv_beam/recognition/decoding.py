@@ -68,6 +68,8 @@ def decode(band: Band, prior: Array) -> list[list[Reading]]:
     sums = np.r_[0, np.cumsum(present[:-1] + nothing_else)]
     logs = sums[stop + 1] - sums[first - 1]
     line_of = np.searchsorted(band.breaks, starts[first]) - 1
+    # What follows a line's break is the next line's.
+    logs -= nothing_else[stop] * (before[band.breaks[line_of + 1]] == stop)
     spans = starts[np.c_[first, stop - 1]] - band.breaks[line_of, None] - 0.5
     spans /= np.diff(band.breaks)[line_of, None] - 1
     lines: list[list[Reading]] = [[] for _ in band.breaks[1:]]

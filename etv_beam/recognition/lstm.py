@@ -37,7 +37,7 @@ class Network:
         lengths = np.array([strip.shape[1] // CONTEXT_STRIDE for strip in strips])
         starts = np.cumsum([1, *(lengths + 1)])
         outputs = self._recur(self._convolve(strips, starts), starts[:-1], lengths)
-        chances = self._classify(outputs=outputs)["chances"]
+        chances = self._classify(outputs=outputs[: starts[-1]])["chances"]
         chances[starts - 1] = np.arange(chances.shape[1]) == SPACE
         return Band(chances, starts - 1)
 

@@ -101,12 +101,22 @@ def _in_scene(readings: Sequence[Reading], line: TextLine) -> Placed:
 
 def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Placed]:
     results = [words if _legibility(words) >= MIN_LINE_CONFIDENCE else [] for words in results]
+    centres = np.array([line.quad for line in lines]).mean(axis=1)
     return [
         word
         for line, words in zip(lines, place(results, lines), strict=True)
         for word in words
-        if word.score or _is_text(word.reading, is_lone=not line.boxes.scores.any())
+        if (word.score or _is_text(word.reading, is_lone=not line.boxes.scores.any()))
+        and not (len(words) == 1 and _is_dust(word, centres))
     ]
+
+
+def _is_dust(word: Placed, lines: Array) -> bool:
+    """Stops alone, with no other line's centre in their row. A label's colon has one."""
+    if not word.reading.text or word.reading.text.strip(SPECKS + ":;"):
+        return False
+    rises = geometry.rotate(lines - word.quad.mean(axis=0), -geometry.angles(word.quad))[:, 1]
+    return bool(np.sum(np.abs(rises) < geometry.heights(word.quad)) <= 1)
 
 
 def _legibility(readings: Sequence[Reading]) -> float:

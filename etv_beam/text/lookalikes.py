@@ -37,6 +37,7 @@ PAGE_PULL = 1.5
 """In letters: what the page's script counts for in each line."""
 _LOOSE_ACCENTS = dict.fromkeys(map(ord, ACCENTS))
 LETTERS = re.compile(rf"(?:[^\W\d_ºª]|[{ACCENTS}])+")
+CODE = re.compile(r"[a-z]\d|\d{3}[a-z]")
 TONE_FIRST = re.compile("([\u0300\u0301\u0303\u0309])([\u0302\u0306])")
 """Our alphabet spells ế as é with a circumflex. Unicode has the tone last."""
 MINUS = re.compile(r"^([(\[]?)[–—](?=[$€£¥.]?\d)")
@@ -75,8 +76,9 @@ def _sole_script(character: str) -> str | None:
 def _settle_word(word: str, usual: str, rare: Collection[str], unlikely: Collection[str]) -> str:
     if usual == LATIN and word.isascii():
         return word
-    # Codes such as A320 are Latin in any language.
-    usual = LATIN if word.isupper() and any(map(str.isdigit, word)) else usual
+    # Codes such as A320 and x86 are Latin in any language.
+    if any(map(str.isdigit, word)) and (word.isupper() or (word.isascii() and CODE.search(word))):
+        usual = LATIN
 
     def in_one_script(run: re.Match[str]) -> str:
         options = []
