@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -39,7 +40,9 @@ def verdicts(page: Page, truth: LabelledImage) -> Iterator[tuple[float, bool, bo
             tokens = [token for label in own for token in label.text.split()]
             texts = ("".join(tokens[a:b]) for a, b in combinations(range(len(tokens) + 1), 2))
             text = words[at].text
-            is_right = any((fold(t), figures(t)) == (fold(text), figures(text)) for t in texts)
+            # Joined labels no longer show which digits were raised.
+            own_figures = figures(text), figures(normalize("NFKC", text))
+            is_right = any(fold(t) == fold(text) and figures(t) in own_figures for t in texts)
             yield words[at].confidence, is_right, bool(figures(text))
 
 
