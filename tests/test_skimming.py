@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from etv_beam import Reader
-from etv_beam.detection.skimming import skim
+from etv_beam.detection.skimming import BEST_HEIGHT, skim
+from etv_beam.detection.view import View
 from tests.drawing import NOTE, draw, encode, text_of
 
 PROSE = "\n".join([NOTE] * 3)
@@ -44,3 +45,12 @@ def test_the_papers_pipeline_and_named_weights_use_one_detector(tmp_path):
     (weights := tmp_path / "east.tflite").touch()
     readers = Reader(), Reader(recognizer="tesseract"), Reader(weights=weights)
     assert [reader.settings.detector.skims for reader in readers] == [True, False, False]
+
+
+def test_small_print_is_skimmed_again_at_a_size_that_suits_the_network(monkeypatch):
+    scales, detect = [], View.detect
+    monkeypatch.setattr(
+        View, "detect", lambda view, *a: scales.append(view.scale) or detect(view, *a)
+    )
+    boxes = skim(np.asarray(page()), 0.4, 0.9, no_network)
+    assert np.median(boxes.sizes) * scales[1] == pytest.approx(BEST_HEIGHT, rel=0.15)

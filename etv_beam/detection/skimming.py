@@ -10,13 +10,16 @@ from etv_beam.detection.maps import SIDE_MULTIPLE
 from etv_beam.detection.orientation import MIN_AGREEMENT, page_direction
 from etv_beam.detection.runtimes import Network, borrow_network
 from etv_beam.detection.view import View
-from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging import geometry
+from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.weights import SMALL_INT8_FILE
 
 MIN_WORDS = 25
 """Fewer may be a poster's or a logo's, and cost the ResNet-50 little."""
 MAX_SLANT = math.radians(5)
+MIN_HEIGHT, BEST_HEIGHT = 12, 16
+"""Of the usual word, in pixels. The small network boxes smaller print too loosely."""
 MIN_DETAIL_SHARE = 0.09
 """Of a block's pixels, that are edges where it holds a few letters."""
 
@@ -29,12 +32,23 @@ def skim(greys: Pixels, scale: float, min_score: float, full: Network) -> Boxes 
         angle, agreement = page_direction(boxes)
         if len(boxes.scores) < MIN_WORDS or abs(angle) > MAX_SLANT or agreement < MIN_AGREEMENT:
             return None
+        if (height := float(np.median(boxes.sizes)) * scale) < MIN_HEIGHT:
+            view = View(greys, scale * min(BEST_HEIGHT / height, scales.FINER))
+            boxes = view.detect(small, min_score)
         boxes = scales.add_small_words(small, view, boxes, min_score, on_paper=True)
+    boxes = boxes.take(_is_level(boxes))
     if (rest := _rest(view, boxes)) is None:
         return boxes
     alone = View(rest, 1.0).detect(full, max(min_score, scales.SURE_SCORE))
-    boxes = boxes.join(scales.not_under(alone.moved(np.linalg.inv(view.matrix)), boxes))
+    alone = alone.moved(np.linalg.inv(view.matrix))
+    boxes = scales.not_under(boxes, alone.take(~_is_level(alone)))
+    boxes = boxes.join(scales.not_under(alone, boxes))
     return scales.add_large_words(full, greys, boxes, scale, min_score)
+
+
+def _is_level(boxes: Boxes) -> Array:
+    """The small network sees a slanted word only as fragments."""
+    return np.asarray(np.abs(geometry.tilt(geometry.angles(boxes.quads))) < 2 * MAX_SLANT)
 
 
 def _rest(view: View, boxes: Boxes) -> Pixels | None:

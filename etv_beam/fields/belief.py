@@ -16,7 +16,7 @@ from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.structure.tables.grid import Table
 
-MIN_PLAIN_CONFIDENCE, MIN_CONFIDENCE = 0.75, 0.85
+MIN_PLAIN_CONFIDENCE, MIN_CONFIDENCE = 0.8, 0.9
 """Of the reading of a name, and of a value: in a plain pair, and in any other."""
 MIN_EVIDENCE = 4
 """That makes a page a form. A plain pair counts two, and a telling one one."""
