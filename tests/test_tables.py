@@ -553,3 +553,16 @@ Holiday      10.00      8.00     80.00   4,160.00
              -------------------------""")
     [table] = tables(words, looks)
     assert rows(table)[1] == ["Regular", "10.00", "32.00", "320.00", "16,640.00"]
+
+
+def test_one_word_set_a_little_apart_makes_no_column():
+    text = """\
+Source          Type                    Tokens      Words
+Baseline        Web                     3.71        3.32
+Journals        Academic papers         58.6        51.1
+Forums          Math web pages          12.2        11.1
+Proofs          Coq   code              11.8        10.8
+Stack           Git                     83.0        70.0
+Wiki            All                     3.70        3.16"""
+    [table] = tables(typeset(text))
+    assert rows(table)[4] == ["Proofs", "Coq code", "11.8", "10.8"]

@@ -121,18 +121,25 @@ def _agreed_gaps(
 def _without_idle(
     sheet: Sheet, lines: Sequence[TextLine], xs: list[float], walls: list[float]
 ) -> list[float]:
-    """Join a column to its neighbour where it is empty or only signs, or no line has both."""
+    """Join a column to its neighbour where it is empty or only signs, or no line has both.
+
+    One word is no column either, where several cells of the column before it reach as far.
+    """
     filled: list[set[int]] = [set() for _ in range(len(xs) + 1)]
     texts: list[set[str]] = [set() for _ in filled]
+    reaching = [0 for _ in filled]
     for number, line in enumerate(lines):
         for piece in pieces(sheet, line, xs):
-            if piece.first == piece.last:
+            if piece.first < piece.last:
+                reaching[piece.last] += 1
+            else:
                 filled[piece.first].add(number)
                 texts[piece.first].add(piece.phrase.text)
     kept, before = [], filled[0]
-    for x, own, after in zip(xs, texts[:-1], filled[1:], strict=True):
-        is_staggered = x not in walls and not before & after and min(len(before), len(after)) < 2
-        if before and after and not is_staggered and not _are_currency_signs(own):
+    for x, own, after, over in zip(xs, texts[:-1], filled[1:], reaching[1:], strict=True):
+        is_staggered = not before & after and min(len(before), len(after)) < 2
+        is_stray = x not in walls and (is_staggered or len(after) == 1 < over)
+        if before and after and not is_stray and not _are_currency_signs(own):
             kept.append(x)
             before = after
         else:
