@@ -97,6 +97,6 @@ def _cut(pixels: Pixels, window: Window) -> Pixels:
 
 
 def _moved(words: Sequence[Word], across: int, down: int) -> list[Word]:
-    quads = (geometry.unflatten(word.quad for word in words) + np.array([across, down])).round(1)
-    flat = quads.reshape(-1, 8).tolist()
+    quads = geometry.unflatten(word.quad for word in words)
+    flat = geometry.flatten_all(quads + np.array([across, down]))
     return [word._replace(quad=quad) for word, quad in zip(words, flat, strict=True)]

@@ -140,13 +140,13 @@ class Form:
 
     def place(self, quad: Sequence[float]) -> Box:
         """Of a quad on the page."""
-        corners = geometry.rotate(np.reshape(quad, (4, 2)), -self.sheet.angle)
-        return self.mirrored(Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()))
+        edges = geometry.bounds(np.reshape(quad, (4, 2)), self.sheet.angle)
+        return self.mirrored(Box(*edges.tolist()))
 
     def quad(self, box: Box) -> list[float]:
         """On the page."""
-        level = geometry.box_quads(*self.mirrored(box))
-        return geometry.flatten(geometry.rotate(level, self.sheet.angle))
+        edges = np.array(self.mirrored(box))
+        return geometry.flatten(geometry.from_bounds(edges, self.sheet.angle))
 
     def is_free(self, piece: Piece) -> bool:
         """Whether it may yet be a value."""

@@ -139,6 +139,10 @@ def flatten(quad: Quads) -> list[float]:
     return [round(10 * number) / 10 for number in quad.ravel().tolist()]
 
 
+def flatten_all(quads: Quads) -> list[list[float]]:
+    return list((quads.reshape(-1, 8).round(1) + 0.0).tolist())  # never -0.0
+
+
 def unflatten(quads: Iterable[Sequence[float]]) -> Quads:
     return np.array(list(quads), np.float64).reshape(-1, 4, 2)
 

@@ -86,8 +86,9 @@ def _lines(ink: Ink, boxes: Boxes, known: Quads, with_lone: bool) -> list[TextLi
         boxes = boxes.join(Boxes(lone, np.zeros(len(lone)), np.zeros((len(lone), 2))))
         reaches = np.concatenate([reaches, lone])
 
-    words, line_of = _parted(reaches, *members(chain(reaches, MAX_WORD_GAP)))
+    words, run_of = members(chain(reaches, MAX_WORD_GAP))
     boxes, reaches = boxes.take(words), reaches[words]
+    line_of = _parted(reaches, run_of)
     # The detector's boxes give the truer direction.
     is_telling = (boxes.scores > 0) | (np.bincount(line_of, boxes.scores) == 0)[line_of]
     angles = directions(boxes.quads[is_telling], line_of[is_telling])
@@ -108,14 +109,13 @@ def _lines(ink: Ink, boxes: Boxes, known: Quads, with_lone: bool) -> list[TextLi
     ]
 
 
-def _parted(quads: Quads, words: Array, run_of: Array) -> tuple[Array, Array]:
-    """Words that lie far apart are read apart, so that no misreading can join them."""
-    quads = quads[words]
+def _parted(quads: Quads, run_of: Array) -> Array:
+    """Each word's line. Those far apart are read apart, so that no misreading can join them."""
     angles, heights = geometry.angles(quads[:-1]), geometry.heights(quads)
     gaps = geometry.bounds(quads[1:], angles)[:, 0] - geometry.bounds(quads[:-1], angles)[:, 2]
     shorter, taller = np.sort([heights[1:], heights[:-1]], axis=0)
     widest = np.where(taller > OTHER_TYPE_RATIO * shorter, OTHER_TYPE_GAP, MAX_READ_GAP) * shorter
-    return words, np.r_[0, np.cumsum((gaps > widest) | (np.diff(run_of) > 0))]
+    return np.asarray(np.r_[0, np.cumsum((gaps > widest) | (np.diff(run_of) > 0))])
 
 
 def _letters(ink: Ink, lines: Quads, angles: Array) -> tuple[Quads, Array]:

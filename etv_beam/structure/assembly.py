@@ -76,5 +76,4 @@ def _corners(bounds: Array) -> Array:
 
 
 def _quads(sheet: Sheet, corners: Array) -> list[list[float]]:
-    quads = geometry.rotate(corners, sheet.angle)
-    return list((quads.reshape(-1, 8).round(1) + 0.0).tolist())  # never -0.0
+    return geometry.flatten_all(geometry.rotate(corners, sheet.angle))

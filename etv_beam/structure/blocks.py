@@ -89,8 +89,7 @@ def _one_direction(
     seat_bullets(sheet)
     if not is_main:  # that has taken the figures
         drawn = drawn._replace(pictures=[], has_figures=False)
-    corners = geometry.rotate(geometry.box_quads(0, 0, *size), -sheet.angle)
-    page = Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+    page = Box(*geometry.bounds(geometry.box_quads(0, 0, *size), sheet.angle).tolist())
     parts = find_parts(sheet, drawn, page)
     if not is_main and len(words) < MIN_WORDS_FOR_ARTWORK:  # a stamp heads nothing
         parts = [Part(Role.TEXT, part.rows) if part.role is Role.TITLE else part for part in parts]

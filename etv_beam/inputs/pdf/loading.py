@@ -9,6 +9,7 @@ from operator import not_
 
 import numpy as np
 
+from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels
 from etv_beam.imaging.ink import is_flat
 from etv_beam.inputs.barcodes.reading import read_barcodes
@@ -98,10 +99,10 @@ def _barcodes(page: PdfPage, picture: Pixels | None) -> tuple[Field, ...]:
 
 
 def _records(words: Sequence[LayerWord | FieldWord]) -> tuple[Word, ...]:
-    quads = np.array([word.quad for word in words]).reshape(-1, 8).round(1) + 0.0  # never -0.0
+    quads = geometry.flatten_all(np.array([word.quad for word in words]))
     return tuple(
         Word(word.text, quad, 1.0, 1.0, "text_layer")
-        for word, quad in zip(words, quads.tolist(), strict=True)
+        for word, quad in zip(words, quads, strict=True)
     )
 
 
