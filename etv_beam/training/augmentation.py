@@ -87,6 +87,25 @@ def wear(rng: Generator, pixels: Pixels, blur: float) -> Pixels:
     return worn
 
 
+def photocopied(rng: Generator, coverage: Pixels) -> Pixels:
+    """Strokes about three pixels wide, made ragged, and either clogged or broken."""
+    grain = rng.standard_normal(np.array(coverage.shape) // 2, np.float32) * rng.uniform(5, 40)
+    spread = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.6, 1.5))
+    level = np.clip(rng.uniform(0.2, 0.62) * spread.max(), 45, None)
+    return np.asarray(spread + cv2.resize(grain, coverage.shape[::-1]) > level, np.uint8) * 255
+
+
+def wobbled(rng: Generator, coverage: Pixels, em: int) -> Pixels:
+    """As by an unsteady hand, so that no two letters are alike."""
+    height, width = coverage.shape
+    knots = rng.normal(0, em * rng.uniform(0.02, 0.05), (2 * height // em, 2 * width // em, 2))
+    drift = cv2.resize(knots, (width, height), interpolation=cv2.INTER_CUBIC)
+    rows, columns = np.ogrid[:height, :width]
+    across = columns + drift[..., 0] + rng.normal(0.08, 0.14) * (rows - height / 2)
+    down = rows + drift[..., 1]
+    return cv2.remap(coverage, across.astype(np.float32), down.astype(np.float32), cv2.INTER_LINEAR)
+
+
 def fax(rng: Generator, pixels: Pixels) -> Pixels:
     """Black and white, by dither or by a noisy threshold, at a resolution above the sample's."""
     size = pixels.shape[1::-1]

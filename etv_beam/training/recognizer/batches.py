@@ -20,7 +20,7 @@ from etv_beam.imaging.crops import (
     with_fixed_levels,
 )
 from etv_beam.text.alphabet import spell
-from etv_beam.training.augmentation import log_uniform, wear
+from etv_beam.training.augmentation import log_uniform, photocopied, wear
 from etv_beam.training.recipe import Recipe
 from etv_beam.training.recognizer.loss import MAX_LETTERS, encode
 from etv_beam.training.recognizer.snippets import snippets
@@ -35,8 +35,8 @@ MAX_WIDTH = 336
 WIDTH_STEP = 8
 LOOSE_SHARE = 0.1
 """Of words whose box does not follow their slant."""
-COARSE_SHARE = 0.3
-"""Of real print, shown as a scan at about 100 DPI would show it."""
+COARSE_SHARE, COPIED_SHARE = 0.35, 0.15
+"""Of real print, shown as a scan at about 100 DPI would show it, and as a photocopy."""
 
 
 class LineBatches:
@@ -75,18 +75,21 @@ class LineBatches:
         if self._lettering and kind < self._recipe.synthetic:
             is_print = kind < self._recipe.synthetic_pages
             return synthetic_line(rng, self._lettering, is_print, self._languages)
-        snippet = pick(rng, self._folders[rng.choice(len(self._folders), p=self._recipe.shares)])
-        if snippet.is_print and rng.random() < COARSE_SHARE:
-            scale = rng.uniform(0.38, 0.7)
-            small = cv2.resize(
-                snippet.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
-            )
-            return snippet._replace(pixels=wear(rng, small, 0.5), quad=snippet.quad * scale)
-        return (
-            snippet._replace(pixels=wear(rng, snippet.pixels, 1.4))
-            if rng.random() < 0.6
-            else snippet
-        )
+        folder = self._folders[rng.choice(len(self._folders), p=self._recipe.shares)]
+        return _worn(rng, pick(rng, folder))
+
+
+def _worn(rng: Generator, snippet: Snippet) -> Snippet:
+    pixels = snippet.pixels
+    if snippet.is_print and rng.random() < COPIED_SHARE:
+        inked = cv2.normalize(255 - pixels, pixels.copy(), 0, 255, cv2.NORM_MINMAX)
+        # Only black on white has strokes that a threshold keeps.
+        pixels = 255 - photocopied(rng, inked) if np.median(inked) < 30 else pixels
+    if snippet.is_print and rng.random() < COARSE_SHARE:
+        scale = rng.uniform(0.36, 0.7)
+        small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        return snippet._replace(pixels=wear(rng, small, 0.5), quad=snippet.quad * scale)
+    return snippet._replace(pixels=wear(rng, pixels, 1.4) if rng.random() < 0.6 else pixels)
 
 
 def _jittered(rng: Generator, snippet: Snippet) -> Pixels:

@@ -49,6 +49,10 @@ class Canvas:
     def coverage(self) -> Pixels:
         return np.asarray(self._image)
 
+    @coverage.setter
+    def coverage(self, pixels: Pixels) -> None:
+        self._image.paste(Image.fromarray(pixels))
+
     @property
     def quads(self) -> Quads:
         return geometry.box_quads(*np.reshape(self._boxes, (-1, 4)).T)

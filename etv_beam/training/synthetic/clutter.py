@@ -10,14 +10,15 @@ from etv_beam.training.synthetic.canvas import Canvas
 from etv_beam.training.synthetic.lettering import Lettering, pick
 
 CELL_SHARE, CELL_CROWDING = 0.1, 5
+ORNAMENTS = ("icon", "icon", "box", "leader", "leader", "rule", "barcode", "smudge", "flourish")
 
 
 def draw_ornament(
     rng: Generator, lettering: Lettering, canvas: Canvas, x: float, baseline: float, em: int
 ) -> float:
-    """An icon, a box, leaders, a line to write on or part of a barcode. Returns where it ends."""
-    kind, draw = pick(rng, ("icon", "icon", "box", "leader", "leader", "rule", "code")), canvas.draw
-    width = em * (rng.uniform(0.6, 1.0) if kind == "box" else rng.uniform(1.3, 3))
+    """One of `ORNAMENTS`. Returns where it ends."""
+    kind, draw = pick(rng, ORNAMENTS), canvas.draw
+    width = em * (rng.uniform(0.6, 1.0) if kind in ("box", "smudge") else rng.uniform(1.3, 3))
     if kind == "icon":
         icon, font = lettering.icon(rng, pick(rng, (0.8, 1.0)) * em)
         draw.text((x, baseline), icon, 255, font, "ls")
@@ -28,6 +29,14 @@ def draw_ornament(
     elif kind == "rule":
         level = baseline + rng.integers(0, 6)
         draw.line((x, level, x + width, level), 255, int(rng.integers(1, 4)))
+    elif kind == "smudge":
+        middle = (x + width / 2, baseline - em / 3)
+        for left, top in rng.normal(middle, width / rng.uniform(4, 9), (rng.integers(3, 25), 2)):
+            draw.ellipse((left, top, left + rng.uniform(1, 6), top + rng.uniform(1, 6)), 255)
+    elif kind == "flourish":
+        knots = rng.uniform((x, baseline - 1.3 * em), (x + width, baseline + em / 2), (5, 1, 2))
+        path = cv2.resize(knots, (1, 60), interpolation=cv2.INTER_CUBIC)
+        draw.line(path.ravel().tolist(), 255, int(rng.integers(1, 4)))
     elif kind == "leader":
         pitch, dot = em * rng.uniform(0.2, 0.55), rng.uniform(1.5, 3.5)
         width = pitch * rng.integers(5, 10)

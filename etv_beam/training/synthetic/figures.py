@@ -103,12 +103,15 @@ def code(rng: Generator) -> str:
     return "".join(text)
 
 
+def _run(rng: Generator) -> str:
+    """Letters or digits. Where one run meets the next, only its shape tells an O from a zero."""
+    letters = pick(rng, (string.ascii_uppercase + "O" * 7 + "II", string.digits + "001"))
+    run = "".join(pick(rng, letters) for _ in range(rng.integers(1, 8)))
+    return run + "<" * pick(rng, (0, 0, 0, 0, 0, 0, 1, 2, 2, 6, 14))
+
+
 def _code(rng: Generator, length: int) -> str:
-    if rng.random() < 0.3:
-        runs = (
-            fill(rng, pick(rng, "@#") * rng.integers(1, 9)) + "<" * pick(rng, (0, 1, 2, 2, 6, 14))
-            for _ in range(8)
-        )
-        return "".join(runs)[rng.integers(8) :][:length]
+    if rng.random() < 0.45:
+        return "".join(_run(rng) for _ in range(25))[rng.integers(8) :][:length]
     letters = pick(rng, (PASSPORT, PASSPORT + "--/", "0123456789abcdef", PASSPORT + CONFUSABLE * 2))
     return "".join(pick(rng, letters) for _ in range(length))

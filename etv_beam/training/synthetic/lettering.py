@@ -55,6 +55,12 @@ PLAIN_FONTS = re.compile(
     re.I,
 )
 """Times, Helvetica, Courier and their like, in which most of the world's text is set."""
+FIXED_FONTS = re.compile(r".*(mono|cour|typewr|code)|ocr|cmuntt|hack|incons|anonym|3270", re.I)
+"""Where a zero has a dot or a slash, or is only narrower than an O."""
+HAND_FONTS = re.compile(
+    r"breip|bwht|dkg|femke|humor|kristi|rufscript|delphine|steve|chilanka|purisa|tomson|comicneue",
+    re.I,
+)
 NUMBER_PATTERNS = (
     *("#", "#", "##", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$##.##", "##%"),
     *("##/##/####", "####-##-##", "##:##", "(###)", "###-####", "@@-####", "@#", "#.", "(@)"),
@@ -92,16 +98,16 @@ class Lettering:
         return "latin" if rng.random() < 0.9 else pick(rng, self._scripts)
 
     def font(self, rng: Generator, script: str, size: float) -> ImageFont.FreeTypeFont:
-        path = self._font_with(rng, ALPHABETS[script], plain=0.5)
+        path = self._font_with(rng, ALPHABETS[script], PLAIN_FONTS, 0.5)
         return _load_font(path, round(size), self.is_shaped(ALPHABETS[script]))
 
     def font_for(
-        self, rng: Generator, text: str, size: int, plain: float
+        self, rng: Generator, text: str, size: int, kind: re.Pattern[str], chance: float
     ) -> ImageFont.FreeTypeFont | None:
-        """One that has all of the text's characters, and is a plain one with chance `plain`."""
+        """One that has all of the text's characters, and by `chance` a name of that `kind`."""
         rarest = ALPHABETS["latin"] if text.isascii() else max(text)
         for _ in range(FONT_TRIES if self._families(rarest) else 0):
-            if self._covered[path := self._font_with(rng, rarest, plain)].issuperset(text):
+            if self._covered[path := self._font_with(rng, rarest, kind, chance)].issuperset(text):
                 return _load_font(path, size, self.is_shaped(text))
         return None
 
@@ -114,19 +120,19 @@ class Lettering:
         """Shaping is slow, and our own scripts do without it."""
         return any(script_of(character) in STOCK_MODELS for character in text)
 
-    def _font_with(self, rng: Generator, letters: str, plain: float) -> Path:
-        families = (rng.random() < plain and self._families(letters, True)) or self._families(
-            letters
-        )
-        family = pick(rng, families)
+    def _font_with(
+        self, rng: Generator, letters: str, kind: re.Pattern[str], chance: float
+    ) -> Path:
+        of_kind = rng.random() < chance and self._families(letters, kind)
+        family = pick(rng, of_kind or self._families(letters))
         # Half of the files slant, but far less of the world's text does.
         return min(pick(rng, family), pick(rng, family), key=lambda p: bool(SLANTED.search(p.stem)))
 
-    def _families_with(self, letters: str, only_plain: bool = False) -> list[list[Path]]:
+    def _families_with(self, letters: str, kind: re.Pattern[str] | None = None) -> list[list[Path]]:
         """Files by family, so that one with fifty weights does not crowd out the rest."""
         families = defaultdict(list)
         for path, covered in self._covered.items():
-            if covered.issuperset(letters) and (not only_plain or PLAIN_FONTS.match(path.name)):
+            if covered.issuperset(letters) and (not kind or kind.match(path.name)):
                 family = re.split("[-_ ]", path.stem)[0].lower()
                 # Each of these stands in for one of the few fonts that most documents use.
                 is_common = family.startswith(("liberation", "nimbus", "texgyre", "free", "dejavu"))

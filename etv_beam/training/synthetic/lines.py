@@ -12,24 +12,31 @@ from PIL.ImageFont import FreeTypeFont
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Pixels, Quads
 from etv_beam.text.alphabet import SUPERSCRIPTS, TURNED
-from etv_beam.training.augmentation import fax, log_uniform, wear
+from etv_beam.training.augmentation import fax, log_uniform, photocopied, wear, wobbled
 from etv_beam.training.synthetic.canvas import Canvas, blend
 from etv_beam.training.synthetic.clutter import crowded, draw_ornament, soiled, underlined
-from etv_beam.training.synthetic.figures import RAISED_LETTERS, amount
+from etv_beam.training.synthetic.figures import RAISED_LETTERS, amount, code
 from etv_beam.training.synthetic.languages import Languages
-from etv_beam.training.synthetic.lettering import Lettering, fill, has_lower_case, pick
-from etv_beam.training.synthetic.wording import printed_words, sign_words
+from etv_beam.training.synthetic.lettering import (
+    FIXED_FONTS,
+    HAND_FONTS,
+    PLAIN_FONTS,
+    Lettering,
+    fill,
+    has_lower_case,
+    pick,
+)
+from etv_beam.training.synthetic.wording import printed_words, sign_words, written_words
 
 EM = 30
 MARGIN = 30
 BASELINE = MARGIN + 0.8 * EM
 MAX_CHARACTERS = 24
 # Shares of print.
-CRISP_SHARE, UNDERLINED_SHARE = 0.25, 0.045
-SPACED_OUT_SHARE = 0.05
+CRISP_SHARE, UNDERLINED_SHARE, COPIED_SHARE = 0.25, 0.05, 0.36
+SPACED_OUT_SHARE, SMALL_CAPITALS_SHARE = 0.05, 0.06
 """Of capitals."""
 MIN_GAP = 0.04 * EM
-COMB_SHARE, DISPLAY_SHARE, ORNAMENT_SHARE = 0.015, 0.008, 0.012
 TURNED_SHARE, MIRRORED_SHARE = 0.012, 0.005
 MIN_TURNED_LETTERS = 4
 """Fewer letters, and digits, may read as others upside down."""
@@ -65,11 +72,14 @@ def synthetic_line(
         coverage = underlined(rng, coverage, quad, BASELINE)
     is_crisp = is_print and rng.random() < CRISP_SHARE
     if is_print:
-        coverage = soiled(rng, coverage if is_crisp else _inked(rng, coverage), canvas.quads)
+        if not is_crisp and rng.random() < COPIED_SHARE:
+            coverage = photocopied(rng, coverage)
+        coverage = soiled(rng, coverage, canvas.quads)
         coverage, quad, text = _turned_over(rng, coverage, quad, text)
     else:
         coverage = _askew(rng, coverage, quad)
-    size = log_uniform(rng, 0.36 if is_print else 0.33, 1.0)
+    # Capitals stay legible at a smaller size, and forms use them so.
+    size = log_uniform(rng, (0.3 if text.isupper() else 0.36) if is_print else 0.33, 1.0)
     scale = (size * log_uniform(rng, 0.85 if is_print else 0.55, 1.15), size)
     coverage = cv2.resize(coverage, None, fx=scale[0], fy=scale[1], interpolation=cv2.INTER_AREA)
     if is_crisp:
@@ -83,26 +93,25 @@ def _draw(
 ) -> _Drawing | None:
     """None where the words that came up cannot be set."""
     kind = rng.random() if is_print else 1.0
-    if kind < COMB_SHARE:
-        return _comb(rng, lettering)
-    if kind < COMB_SHARE + ORNAMENT_SHARE:
-        canvas = Canvas(6 * EM + 2 * MARGIN, EM + 2 * MARGIN)
-        end = draw_ornament(rng, lettering, canvas, MARGIN, BASELINE, EM)
-        return _Drawing(canvas, geometry.box_quads(MARGIN - 2, MARGIN, end + 2, BASELINE + 4), "")
-    if kind < COMB_SHARE + ORNAMENT_SHARE + DISPLAY_SHARE:
-        text = pick(rng, ("", "", "", "-")) + amount(rng).translate({ord(c): "" for c in " ,'"})
-        font = lettering.display_font(rng, EM - 4)
-        return _set(rng, lettering, [text], font, is_print) if font else None
+    for special, share in SPECIALS.items():
+        if (kind := kind - share) < 0:
+            return special(rng, lettering)
     words = (printed_words if is_print else sign_words)(rng, lettering, languages)
     while len(" ".join(words)) > MAX_CHARACTERS and len(words) > 1:
         words.pop()
     text = " ".join(words)[:MAX_CHARACTERS]
     if rng.random() < 0.4:
         text = text.replace("fi", "\ufb01").replace("fl", "\ufb02")
-    font = lettering.font_for(rng, text.translate(LOWERED), EM, plain=0.65 if is_print else 0.4)
-    if not font or not (text == text.upper() or lettering.is_shaped(text) or has_lower_case(font)):
-        return None
-    return _set(rng, lettering, text.split(), font, is_print)
+    font = _font(rng, lettering, text, PLAIN_FONTS, 0.65 if is_print else 0.4)
+    return _set(rng, lettering, text.split(), font, is_print) if font else None
+
+
+def _font(
+    rng: Generator, lettering: Lettering, text: str, kind: re.Pattern[str], chance: float
+) -> FreeTypeFont | None:
+    font = lettering.font_for(rng, text.translate(LOWERED), EM, kind, chance)
+    is_caseless = text == text.upper() or lettering.is_shaped(text)
+    return font if font and (is_caseless or has_lower_case(font)) else None
 
 
 def _set(
@@ -111,11 +120,14 @@ def _set(
     text = " ".join(words)
     is_tracked = rng.random() < 0.15 and not lettering.is_shaped(text)
     tracking = EM * rng.uniform(-0.04, 0.14 if is_print else 0.3) * is_tracked
-    if is_print and text.isupper() and text.isascii() and rng.random() < SPACED_OUT_SHARE:
+    is_capitals = is_print and text.isupper() and text.isascii()
+    if is_capitals and rng.random() < SPACED_OUT_SHARE:
         tracking = EM * rng.uniform(0.15, 0.55)
+    is_small = is_capitals and rng.random() < SMALL_CAPITALS_SHARE
+    rest = font.font_variant(size=round(EM * rng.uniform(0.7, 0.84))) if is_small else font
     # Justified prose squeezes its spaces, but a typewriter's are always a whole letter wide.
     space = font.getlength(" ")
-    gap = space * log_uniform(rng, 1 if space > EM / 2.2 else 0.7, 1.4)
+    gap = space * log_uniform(rng, 1 if space > EM / 2.2 else 0.6, 1.4)
     gap += EM * (0.03 + 1.5 * rng.random() ** 10) + 2 * max(tracking, 0)
     ornament_at = int(rng.integers(len(words) + 1)) if is_print and rng.random() < 0.05 else -1
     width = font.getlength(text) + abs(tracking) * len(text) + gap * (len(words) + 1)
@@ -124,7 +136,10 @@ def _set(
     for at, word in enumerate([*words, ""]):
         if at == ornament_at:
             x = draw_ornament(rng, lettering, canvas, x, BASELINE, EM) + gap
-        if word:
+        if is_small and word.isalpha():
+            start = canvas.write(word[0], x, BASELINE, font) + 1
+            x = canvas.write(word[1:], start, BASELINE, rest) + gap
+        elif word:
             # A last 1 has blank space of its own after its ink, and an f hangs over the space.
             advance = x + font.getlength(RAISED.sub("", word)) + tracking * (len(word) - 1)
             inked = _write(rng, canvas, word, x, font, tracking)
@@ -175,6 +190,41 @@ def _comb(rng: Generator, lettering: Lettering) -> _Drawing | None:
     return _Drawing(canvas, pick(rng, (geometry.enclose(canvas.quads, 0),) * 2 + (boxes,)), text)
 
 
+def _ornament(rng: Generator, lettering: Lettering) -> _Drawing:
+    canvas = Canvas(6 * EM + 2 * MARGIN, EM + 2 * MARGIN)
+    end = draw_ornament(rng, lettering, canvas, MARGIN, BASELINE, EM)
+    return _Drawing(canvas, geometry.box_quads(MARGIN - 2, MARGIN, end + 2, BASELINE + 4), "")
+
+
+def _display(rng: Generator, lettering: Lettering) -> _Drawing | None:
+    text = pick(rng, ("", "", "", "-")) + amount(rng).translate({ord(c): "" for c in " ,'"})
+    font = lettering.display_font(rng, EM - 4)
+    return _set(rng, lettering, [text], font, is_print=True) if font else None
+
+
+def _fixed_pitch_code(rng: Generator, lettering: Lettering) -> _Drawing | None:
+    font = _font(rng, lettering, text := code(rng), FIXED_FONTS, 1)
+    return _set(rng, lettering, [text], font, is_print=True) if font else None
+
+
+def _handwriting(rng: Generator, lettering: Lettering) -> _Drawing | None:
+    text = " ".join(written_words(rng, lettering))[:MAX_CHARACTERS]
+    font = _font(rng, lettering, text, HAND_FONTS, 1)
+    if drawing := _set(rng, lettering, text.split(), font, is_print=True) if font else None:
+        drawing.canvas.coverage = wobbled(rng, drawing.canvas.coverage, EM)
+    return drawing
+
+
+SPECIALS = {
+    _comb: 0.012,
+    _ornament: 0.018,
+    _display: 0.007,
+    _fixed_pitch_code: 0.03,
+    _handwriting: 0.04,
+}
+"""With their shares of print."""
+
+
 def _turned_over(
     rng: Generator, coverage: Pixels, quad: Quads, text: str
 ) -> tuple[Pixels, Quads, str]:
@@ -189,16 +239,6 @@ def _turned_over(
         return cv2.flip(coverage, 1), geometry.enclose(quad * (-1, 1) + (width, 0), 0), ""
     label = " ".join(TURNED for _ in text.split())
     return cv2.flip(coverage, -1), geometry.enclose((width, height) - quad, 0), label
-
-
-def _inked(rng: Generator, coverage: Pixels) -> Pixels:
-    """Now and then a photocopy's strokes: ragged, and either clogged or broken."""
-    if rng.random() > 0.33:
-        return coverage
-    grain = rng.standard_normal(np.array(coverage.shape) // 2, np.float32) * rng.uniform(5, 40)
-    spread = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.6, 1.3))
-    level = np.clip(rng.uniform(0.22, 0.62) * spread.max(), 45, None)
-    return np.asarray(spread + cv2.resize(grain, coverage.shape[::-1]) > level, np.uint8) * 255
 
 
 def _askew(rng: Generator, coverage: Pixels, quad: Quads) -> Pixels:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from etv_beam.text.alphabet import ACCENTED, LETTERS, SIGNS, SUPERSCRIPTS, SYMBOLS
 from etv_beam.training.synthetic.figures import RAISED_LETTERS, code, figure
 from etv_beam.training.synthetic.languages import Languages
-from etv_beam.training.synthetic.lettering import Lettering, pick, punctuate
+from etv_beam.training.synthetic.lettering import Lettering, fill, pick, punctuate
 
 LOOKALIKES = (*["rn"] * 3, *["m"] * 2, "rm", "nn", "ri", "in", "cl", "d", "li", "h", "e", "c", "")
 COMPOUNDS = (
@@ -21,6 +21,10 @@ FOOTNOTES = (
     *("{word}).{mark}", "{word} ({mark})", "{mark} {word}", "{mark}{word}"),
 )
 OVERHANGING = ("of", "of", "of", "if", "If", "off", "half", "auf", "Staff", "Chief")
+LONE = ("a", "i", "I", "o", "w", "z", "e", "y", "A", "&", "$", "$", "$", "S", "%", "#", "=", "@")
+INITIALS = ("@. @.", "@. @.", "@.", "@.@.", "Dr. @.", "Mr. @. @.", "@. @. @.", "No.")
+WRITTEN = ("#/#/##", "##/##/##", "#-##-##", "#", "##", "###", "#####", "#.##", "$###", "###-####")
+NARROW_PAIRS = ("ll", "il", "li", "ii", "ti", "tt", "ft", "lt", "rt", "ij", "ff", "fi")
 BULLETS = "••••●▪■◦–—-*·"
 
 
@@ -30,9 +34,13 @@ def printed_words(rng: Generator, lettering: Lettering, languages: Languages | N
         words = [figure(rng) for _ in range(1 + (count == 2))]
         if rng.random() < 0.25:
             words.insert(rng.integers(2), _phrase(rng, lettering, languages, 1)[0])
-    elif kind < 0.29:
+    elif kind < 0.275:
         words = [code(rng)]
-    elif kind < 0.41:
+    elif kind < 0.295:
+        words = [pick(rng, LONE), *_phrase(rng, lettering, languages, 1)[: count - 1]]
+    elif kind < 0.31:
+        words = [fill(rng, pick(rng, INITIALS)), _name(rng, lettering)]
+    elif kind < 0.42:
         words = [_word(rng, lettering, is_print=True) for _ in range(min(count, 2))]
     else:
         words = _phrase(rng, lettering, languages, count)
@@ -48,10 +56,24 @@ def printed_words(rng: Generator, lettering: Lettering, languages: Languages | N
     return " ".join(words).split()
 
 
+def written_words(rng: Generator, lettering: Lettering) -> list[str]:
+    """What people fill into a form."""
+    kind, count = rng.random(), pick(rng, (1, 1, 2))
+    if kind < 0.4:
+        return [fill(rng, pick(rng, WRITTEN)) if kind < 0.3 else figure(rng)]
+    if kind < 0.65:
+        return [_name(rng, lettering) for _ in range(count)]
+    return [word.upper() if kind < 0.75 else word for word in lettering.phrase(rng, count)]
+
+
 def sign_words(rng: Generator, lettering: Lettering, languages: Languages | None) -> list[str]:
     if languages and rng.random() < 0.07:
         return [word.upper() if rng.random() < 0.5 else word for word in languages.phrase(rng, 1)]
     return [_word(rng, lettering, is_print=False) for _ in range(1 + (rng.random() < 0.06))]
+
+
+def _name(rng: Generator, lettering: Lettering) -> str:
+    return lettering.word(rng, "latin", numbers=0).capitalize()
 
 
 def _phrase(
@@ -71,7 +93,8 @@ def _with_lookalikes(rng: Generator, word: str) -> str:
     if not word.isalpha() or word.isupper():
         return word
     at = rng.integers(1, len(word) + 1)
-    return word[:at] + pick(rng, LOOKALIKES) + word[at:] + pick(rng, ("", "", *"..,,:;"))
+    added = pick(rng, NARROW_PAIRS if rng.random() < 0.3 else LOOKALIKES)
+    return word[:at] + added + word[at:] + pick(rng, ("", "", *"..,,:;"))
 
 
 def _typeset(text: str) -> str:
