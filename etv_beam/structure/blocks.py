@@ -70,9 +70,8 @@ def lay_out_page(
     return layouts[0]._replace(blocks=blocks) if layouts else Layout([])
 
 
-def _one_direction(
-    words: Sequence[Word], size: tuple[int, int], looks: Looks, is_main: bool
-) -> Layout:
+def survey(words: Sequence[Word], width: int, looks: Looks) -> tuple[Sheet, Artwork]:
+    """The words, measured and level, and what is drawn among them."""
     quads = geometry.unflatten(word.quad for word in words)
     sheet = Sheet(quads, words, _is_turned(geometry.angles(quads)))
     styles, picture = looks.styles or {}, looks.picture
@@ -80,13 +79,20 @@ def _one_direction(
     if 2 * known.count(None) < len(known):
         sheet.set_styles(known)
     elif picture is not None:
-        lettering.measure(sheet, View.of(sheet, picture, size[0], lettering.WORKING_HEIGHT))
+        lettering.measure(sheet, View.of(sheet, picture, width, lettering.WORKING_HEIGHT))
     drawn = Artwork()
     if picture is not None:
-        drawn = find_artwork(sheet, View.of(sheet, picture, size[0], WORKING_HEIGHT))
+        drawn = find_artwork(sheet, View.of(sheet, picture, width, WORKING_HEIGHT))
     mark_bullets(sheet, drawn.specks)
     straighten(sheet)
     seat_bullets(sheet)
+    return sheet, drawn
+
+
+def _one_direction(
+    words: Sequence[Word], size: tuple[int, int], looks: Looks, is_main: bool
+) -> Layout:
+    sheet, drawn = survey(words, size[0], looks)
     if not is_main:  # that has taken the figures
         drawn = drawn._replace(pictures=[], has_figures=False)
     page = Box(*geometry.bounds(geometry.box_quads(0, 0, *size), sheet.angle).tolist())
