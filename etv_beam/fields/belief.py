@@ -112,7 +112,7 @@ def _is_an_option(form: Form, pair: Pair) -> bool:
         if piece
         for token in piece.tokens
     ]
-    return not wording.DIGIT.search(pair.value) and len(texts) > 1 and "X" in texts
+    return not marks.DIGIT.search(pair.value) and len(texts) > 1 and "X" in texts
 
 
 def _is_in_a_sentence(form: Form, pair: Pair) -> bool:
@@ -198,11 +198,11 @@ def _is_plain(pair: Pair) -> bool:
     if not wording.is_usual(name) or wording.is_sentence(value) or wording.CODE.search(value):
         return False
     if pair.sign is Sign.COLON:
-        is_fitting = asked_by(name) is Asks.WORDS or wording.DIGIT.search(value)
+        is_fitting = asked_by(name) is Asks.WORDS or marks.DIGIT.search(value)
         return bool(is_fitting) and not marks.runs_on(name) and not value.endswith("%")
     if asked_by(name) is Asks.AMOUNT:
         return wording.suits(name, value) and bool(wording.MONEY.search(value))
-    return wording.suits(name, value) and len(wording.DIGIT.findall(value)) >= MIN_DIGITS
+    return wording.suits(name, value) and len(marks.DIGIT.findall(value)) >= MIN_DIGITS
 
 
 def _is_telling(form: Form, pair: Pair) -> bool:

@@ -37,7 +37,6 @@ MONTH = re.compile(
 ENUMERATOR = re.compile(r"^(?:\(?\d{1,2}[a-z]?[.)]|\(?[a-z]\)) +")
 HINT = re.compile(r"\([^\d()][^()]*\)?")
 """Such as `(please print)`."""
-DIGIT = re.compile(r"\d")
 LOWER_WORD = re.compile(r" [a-zß-öø-ÿ\u0430-\u044f]")
 
 
@@ -74,13 +73,13 @@ def suits(name: str, value: str) -> bool:
 
 
 def starts_a_figure(word: str) -> bool:
-    return bool(DIGIT.search(word) or CURRENCY.fullmatch(word) or MONTH.match(word))
+    return bool(marks.DIGIT.search(word) or CURRENCY.fullmatch(word) or MONTH.match(word))
 
 
 def is_numeric(value: str) -> bool:
     """A date, an amount or a reference: a third of it is digits."""
     value = MONTH.sub("", value)
-    return 3 * len(DIGIT.findall(value)) >= len(value.replace(" ", "")) > 0
+    return 3 * len(marks.DIGIT.findall(value)) >= len(value.replace(" ", "")) > 0
 
 
 def prose_share(texts: Sequence[str]) -> float:

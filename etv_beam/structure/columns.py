@@ -6,6 +6,7 @@ from statistics import fmean, median
 
 import numpy as np
 
+from etv_beam.imaging.arrays import Array
 from etv_beam.structure import marks
 from etv_beam.structure.addresses import split_at_addresses
 from etv_beam.structure.sheet import Group, Sheet, split
@@ -109,9 +110,9 @@ def _gutters(sheet: Sheet, bands: list[Group]) -> Iterator[tuple[int, int, float
     firsts, band = np.cumsum([0, *counts[:-1]]), np.arange(len(bands)).repeat(counts)
     is_free = np.zeros((len(xs), len(bands) + 2), bool)
     is_free[:, 1:-1] = True
-    starts = xs.searchsorted(sheet.left[words] - reach, "right").tolist()
-    ends = xs.searchsorted(sheet.right[words] + reach).tolist()
-    for start, end, row in zip(starts, ends, (band + 1).tolist(), strict=True):
+    starts = xs.searchsorted(sheet.left[words] - reach, "right")
+    ends = xs.searchsorted(sheet.right[words] + reach)
+    for start, end, row in _stretches(starts, ends, band + 1, len(xs) + 1):
         is_free[start:end, row] = False
     columns, changes = np.divmod(np.flatnonzero(is_free[:, 1:] != is_free[:, :-1]), len(bands) + 1)
     # An inset counts as the words that would fill its height.
@@ -128,6 +129,15 @@ def _gutters(sheet: Sheet, bands: list[Group]) -> Iterator[tuple[int, int, float
     rights = np.maximum.reduceat(sheet.right[words], firsts).tolist()
     strips = zip(*(part[order].tolist() for part in (first, stop, xs[column])), strict=True)
     return ((a, b, x) for a, b, x in strips if min(lefts[a:b]) < x < max(rights[a:b]))
+
+
+def _stretches(starts: Array, ends: Array, rows: Array, width: int) -> Iterator[tuple[int, ...]]:
+    """Those of each row, joined where they overlap."""
+    starts, ends = np.sort(rows * width + starts), np.sort(rows * width + ends)
+    is_first = np.append(True, starts[1:] > ends[:-1])
+    rows, starts = np.divmod(starts[is_first], width)
+    ends = ends[np.append(is_first[1:], True)] % width
+    return zip(starts.tolist(), ends.tolist(), rows.tolist(), strict=True)
 
 
 def _section_end(sheet: Sheet, bands: list[Group], first: int, stop: int, x: float) -> int:
@@ -184,7 +194,7 @@ def _are_columns(sheet: Sheet, left: Group, right: Group) -> bool:
 
 def _are_labelled_amounts(sheet: Sheet, left: list[Group], right: list[Group], flows: bool) -> bool:
     """Whether most rows that start with an amount have a label that starts at or just above it."""
-    firsts = (row[sheet.run[row] == sheet.run[row[0]]] for row in right)
+    firsts = (row[sheet.run[row] == sheet.run.item(row.item(0))] for row in right)
     amounts = [sheet.middle[run[0]] for run in firsts if marks.is_value(sheet.text(run))]
     if not amounts or len(amounts) < MIN_SHARE_OF_AMOUNTS * len(right):
         return False
@@ -206,7 +216,9 @@ def _is_mostly_insets(sheet: Sheet, side: Group) -> bool:
 
 def _has_a_paragraph(sheet: Sheet, rows: list[Group]) -> bool:
     """Full lines one after another, which speak for a column whatever else it holds."""
-    widths = np.array([sheet.right[row[-1]] - sheet.left[row[0]] for row in rows])
+    if len(rows) < MIN_PARAGRAPH_LINES:
+        return False
+    widths = _widths(sheet, rows)
     is_full = widths > max(FULL_SHARE * widths.max(), MIN_WIDTH * sheet.height)
     count = 0
     for row, full in zip(rows, is_full.tolist(), strict=True):
@@ -217,6 +229,11 @@ def _has_a_paragraph(sheet: Sheet, rows: list[Group]) -> bool:
         if count >= MIN_PARAGRAPH_LINES:
             return True
     return False
+
+
+def _widths(sheet: Sheet, rows: list[Group]) -> Array:
+    firsts, lasts = ([row.item(end) for row in rows] for end in (0, -1))
+    return np.asarray(sheet.right[lasts] - sheet.left[firsts])
 
 
 def _flows_past(sheet: Sheet, prose: list[Group], other: list[Group]) -> bool:
@@ -232,13 +249,14 @@ def _flows_past(sheet: Sheet, prose: list[Group], other: list[Group]) -> bool:
 
 def _is_prose(sheet: Sheet, rows: list[Group]) -> bool:
     """Lines that are full of words, or short ones that run on from one another."""
-    width = median(sheet.right[row[-1]] - sheet.left[row[0]] for row in rows) / sheet.height
+    width = median(_widths(sheet, rows).tolist()) / sheet.height
     if len(rows) < MIN_ROWS or width <= MIN_WIDTH_RUNNING_ON:
         return False
     texts = [[sheet.texts[at] for at in row.tolist()] for row in rows]
     figures = fmean([bool(marks.DIGIT.search(word)) for line in texts for word in line])
     labels = fmean([line[-1].endswith(":") for line in texts])
-    inked = median((sheet.right[row] - sheet.left[row]).sum() for row in rows) / sheet.height
+    widths = sheet.right - sheet.left
+    inked = median(sum(widths[row].tolist()) for row in rows) / sheet.height
     if (
         figures > MAX_SHARE_OF_FIGURES
         or labels > MAX_SHARE_OF_LABELS
@@ -253,8 +271,9 @@ def _is_prose(sheet: Sheet, rows: list[Group]) -> bool:
 
 def _rows_pair_off(sheet: Sheet, first: list[Group], second: list[Group]) -> bool:
     """Whether the side with fewer rows is level with the other, as a table's cells are."""
-    fewer, more = sorted(
-        (np.array([sheet.middle[row].mean() for row in rows]) for rows in (first, second)), key=len
+    fewer, more = (
+        np.array([fmean(sheet.middle[row].tolist()) for row in rows])
+        for rows in sorted((first, second), key=len)
     )
     offsets = np.abs(fewer[:, None] - more).min(axis=1)
     return bool(np.mean(offsets < LEVEL_TOLERANCE * sheet.height) > MIN_SHARE_LEVEL)

@@ -1,7 +1,7 @@
 """Displayed formulas."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -30,18 +30,17 @@ def _is_symbolic(sheet: Sheet, line: TextLine, column: Box) -> bool:
     is_numbered = marks.EQUATION_NUMBER.fullmatch(sheet.texts[int(line.words[-1])])
     if line.phrases[0].left - column.left < MIN_INDENT * sheet.height and not is_numbered:
         return False
-    words = line.words.tolist()
-    plain = [
-        at
-        for at in words
-        if sheet.is_monospaced[at]
-        or (
-            marks.PLAIN_WORD.fullmatch(sheet.texts[at])
-            and not (sheet.is_mathematical[at] or sheet.is_doubtful[at])
+    words = line.words
+    is_sound = ~(sheet.is_mathematical[words] | sheet.is_doubtful[words])
+    lengths = sheet.lengths[words].tolist()
+    are_plain = (
+        is_fixed or (sound and marks.PLAIN_WORD.fullmatch(sheet.texts[at]))
+        for at, is_fixed, sound in zip(
+            words.tolist(), sheet.is_monospaced[words].tolist(), is_sound.tolist(), strict=True
         )
-    ]
+    )
     most = MAX_PLAIN_SHARE_IN_EQUATION if is_numbered and "=" in line.text else MAX_PLAIN_SHARE
-    return bool(sheet.lengths[plain].sum() < most * sheet.lengths[words].sum())
+    return bool(sum(compress(lengths, are_plain)) < most * sum(lengths))
 
 
 def _are_mathematics(sheet: Sheet, lines: list[TextLine]) -> bool:

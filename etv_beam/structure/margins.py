@@ -57,6 +57,8 @@ def _margin(sheet: Sheet, bands: list[Group], near: Array, far: Array, height: f
         if not len(words):
             continue
         depth = far[band].max() / height
+        if depth > MARGIN_WITH_PAGE_NUMBER:
+            break
         blank = (near[following].min() - far[band].max()) / sheet.height
         is_numbered = _has_page_number(sheet, band)
         if blank < MAX_BLANK and _are_rows(sheet, band, following):
@@ -77,9 +79,10 @@ def _margin(sheet: Sheet, bands: list[Group], near: Array, far: Array, height: f
 
 def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
     """A table may run right to the margin, and its last value is no page number."""
+    if len({*sheet.run[band].tolist()}) == 1:
+        return False
     lines = text_lines(sheet, neighbour[~sheet.is_inset[neighbour]])
-    has_values = any(p.is_value for line in lines if len(line.phrases) > 1 for p in line.phrases)
-    return has_values and len(np.unique(sheet.run[band])) > 1
+    return any(p.is_value for line in lines if len(line.phrases) > 1 for p in line.phrases)
 
 
 def _keeps_step(sheet: Sheet, bands: list[Group]) -> bool:

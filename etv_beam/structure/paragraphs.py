@@ -1,7 +1,6 @@
 """Where the lines of a column part into paragraphs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -28,31 +27,18 @@ BREAKING_RATIO = 1.3
 NEARLY_ALL = 0.8
 
 
-@dataclass(frozen=True, eq=False)
 class Paragraph:
-    sheet: Sheet
-    lines: list[TextLine]
-    is_formula: bool = False
-
-    @cached_property
-    def words(self) -> Group:
-        return np.concatenate([line.words for line in self.lines])
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join(line.text for line in self.lines)
+    def __init__(self, sheet: Sheet, lines: list[TextLine], is_formula: bool = False) -> None:
+        self.sheet, self.lines, self.is_formula = sheet, lines, is_formula
+        self.words: Group = np.concatenate([line.words for line in lines])
+        self.text = " ".join([line.text for line in lines])
+        self.size = sheet.size(self.words)
+        self.first_word = sheet.texts[lines[0].words.item(-1 if sheet.is_right_to_left else 0)]
+        self.is_code = self._is_code()
 
     @cached_property
     def box(self) -> Box:
         return self.sheet.box(self.words)
-
-    @cached_property
-    def size(self) -> float:
-        return self.sheet.size(self.words)
-
-    @property
-    def first_word(self) -> str:
-        return self.sheet.texts[int(self.lines[0].words[-1 if self.sheet.is_right_to_left else 0])]
 
     @property
     def is_bulleted(self) -> bool:
@@ -75,15 +61,13 @@ class Paragraph:
     def is_prose(self) -> bool:
         return any(phrase.is_prose(self.sheet) for phrase in self.lines[0].phrases)
 
-    @cached_property
-    def is_code(self) -> bool:
+    def _is_code(self) -> bool:
         """Line numbers may be in another font."""
         sheet = self.sheet
-        if not sheet.is_monospaced[self.words].any():
+        if sheet.is_typewritten or not any(sheet.is_monospaced[self.words].tolist()):
             return False
-        words = self.words[[not sheet.texts[at].isdecimal() for at in self.words.tolist()]]
-        is_monospaced = len(words) and sheet.share(sheet.is_monospaced, words) > NEARLY_ALL
-        return bool(is_monospaced) and not sheet.is_typewritten and self.first_word != "•"
+        words = np.array([at for at in self.words.tolist() if not sheet.texts[at].isdecimal()], int)
+        return sheet.share(sheet.is_monospaced, words) > NEARLY_ALL and self.first_word != "•"
 
     @property
     def is_in_capitals(self) -> bool:
@@ -94,6 +78,8 @@ class Paragraph:
 
 
 def break_up(sheet: Sheet, lines: list[TextLine], column: Box) -> Iterator[Paragraph]:
+    if not lines:
+        return
     singles = [Paragraph(sheet, [line]) for line in lines]
     usual = _usual_pitch(singles)
     flagged = zip(are_formulas(sheet, lines, column), singles, strict=True)

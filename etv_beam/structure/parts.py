@@ -65,7 +65,8 @@ def find_parts(sheet: Sheet, artwork: Artwork, page: Box) -> list[Part]:
 
 
 def _without(group: Group, others: Sequence[Group]) -> Group:
-    return np.setdiff1d(group, np.concatenate([group[:0], *others]))
+    taken = np.concatenate([group[:0], *others])
+    return group[~np.isin(group, taken)] if len(taken) else group
 
 
 def _items(

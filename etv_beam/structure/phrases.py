@@ -1,9 +1,8 @@
 """Lines, cut into phrases where a gap is wider than a space or a rule runs between words."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +33,7 @@ class Phrase(NamedTuple):
     @staticmethod
     def of(sheet: Sheet, words: list[int]) -> "Phrase":
         text = " ".join([sheet.texts[at] for at in words])
-        left, right = float(sheet.left[words[0]]), float(sheet.right[words[-1]])
+        left, right = sheet.left.item(words[0]), sheet.right.item(words[-1])
         return Phrase(words, left, right, text, marks.is_value(text))
 
     @property
@@ -64,53 +63,65 @@ class TextLine(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(phrase.text for phrase in self.phrases)
+        return " ".join([phrase.text for phrase in self.phrases])
 
 
 def text_lines(sheet: Sheet, group: Group, down: Sequence[Rule] = ()) -> list[TextLine]:
+    if not (rows := sheet.rows(group)):
+        return []
+    words, counts = np.concatenate(rows), np.array([*map(len, rows)])
+    tops, bottoms = (
+        (np.add.reduceat(edge[words], counts.cumsum() - counts) / counts).tolist()
+        for edge in (sheet.top, sheet.bottom)
+    )
+    kept = [_without_leaders(sheet, row.tolist()) for row in rows]
+    gaps = iter(_gaps(sheet, np.array([*chain(*kept)])))
     lines = []
-    for row in sheet.rows(group):
-        top, bottom = (sum(edge[row].tolist()) / len(row) for edge in (sheet.top, sheet.bottom))
+    for row, own, top, bottom in zip(rows, kept, tops, bottoms, strict=True):
         walls = [rule.at for rule in down if rule.start < (top + bottom) / 2 < rule.end]
-        lines.append(
-            TextLine(row, _phrases(sheet, _without_leaders(sheet, row), walls), top, bottom)
-        )
+        phrases = _phrases(sheet, own, [*islice(gaps, len(own))], walls)
+        lines.append(TextLine(row, phrases, top, bottom))
     return lines
 
 
-def _without_leaders(sheet: Sheet, row: Group) -> list[int]:
+def _without_leaders(sheet: Sheet, row: list[int]) -> list[int]:
+    if sheet.dots.isdisjoint(row):
+        return row
     kept = []
-    for is_dots, run in groupby(row.tolist(), lambda at: not sheet.texts[at].strip(marks.DOTS)):
+    for is_dots, run in groupby(row, sheet.dots.__contains__):
         words = list(run)
         lengths = [len(sheet.texts[at]) for at in words] if is_dots else []
         # Two or three dots in each of several cells stand for missing values.
         if not is_dots or max(max(lengths), lengths.count(1)) < MIN_LEADER_DOTS:
             kept += words
-    return kept or row.tolist()
+    return kept or row
 
 
-def _phrases(sheet: Sheet, words: list[int], walls: list[float]) -> list[Phrase]:
-    left, right = sheet.left[words], sheet.right[words]
-    usual = max(MIN_GAP, MIN_SPACES * sheet.space)
-    least = np.where(sheet.is_monospaced[words], MIN_MONOSPACED_GAP, usual) * sheet.sizes[words]
+def _gaps(sheet: Sheet, words: Group) -> list[float]:
+    """Before each word, as a share of the least gap that parts phrases."""
+    sizes, usual = sheet.sizes[words], max(MIN_GAP, MIN_SPACES * sheet.space)
+    least = np.where(sheet.is_monospaced[words], MIN_MONOSPACED_GAP, usual) * sizes
     # Between two words of unclear pitch, the gap may be a monospaced space.
-    unclear = MIN_MONOSPACED_GAP * sheet.sizes[words] * sheet.is_of_unclear_pitch[words]
-    least = np.max([least[1:], least[:-1], np.minimum(unclear[1:], unclear[:-1])], axis=0)
-    gaps = ((left[1:] - right[:-1]) / least).tolist()
-    rooms = [bisect_left(walls, centre) for centre in ((left + right) / 2).tolist()]
-    groups = [[words[0]]]
-    for at, word in enumerate(words[1:]):
-        last = groups[-1]
-        if gaps[at] <= NUMBERS_GAP_SHARE and rooms[at] == rooms[at + 1]:
-            last.append(word)
-            continue
-        pair = sheet.texts[last[-1]], sheet.texts[word]
-        is_wide = gaps[at] > 1 or _are_two_numbers(*pair)
-        if rooms[at] == rooms[at + 1] and (not is_wide or _clings(*pair, len(last) == 1)):
-            last.append(word)
-        else:
-            groups.append([word])
-    return [Phrase.of(sheet, group) for group in groups]
+    unclear = MIN_MONOSPACED_GAP * sizes * sheet.is_of_unclear_pitch[words]
+    least = np.maximum(np.maximum(least[1:], least[:-1]), np.minimum(unclear[1:], unclear[:-1]))
+    return [0.0, *((sheet.left[words[1:]] - sheet.right[words[:-1]]) / least).tolist()]
+
+
+def _phrases(sheet: Sheet, words: list[int], gaps: list[float], walls: list[float]) -> list[Phrase]:
+    are_walled = [False] * len(words)
+    if walls:
+        rooms = np.searchsorted(walls, (sheet.left[words] + sheet.right[words]) / 2)
+        are_walled[1:] = (rooms[1:] != rooms[:-1]).tolist()
+    starts = [0]
+    for at in range(1, len(words)):
+        if are_walled[at]:
+            starts.append(at)
+        elif gaps[at] > NUMBERS_GAP_SHARE:
+            pair = sheet.texts[words[at - 1]], sheet.texts[words[at]]
+            is_wide = gaps[at] > 1 or _are_two_numbers(*pair)
+            if is_wide and not _clings(*pair, is_alone=at - starts[-1] == 1):
+                starts.append(at)
+    return [Phrase.of(sheet, words[a:b]) for a, b in pairwise([*starts, len(words)])]
 
 
 def _are_two_numbers(before: str, after: str) -> bool:

@@ -1,7 +1,7 @@
 """A page's words as level boxes, in the frame in which most of them read from left to right."""
 
 from collections.abc import Sequence
-from itertools import compress, pairwise
+from itertools import compress, filterfalse, pairwise
 from statistics import median
 from typing import NamedTuple, TypeAlias
 
@@ -50,7 +50,8 @@ class Sheet:
         self.is_turned = is_turned
         self.is_doubtful = np.array([word.confidence for word in words]) < MIN_CONFIDENCE
         """Probably misread, as most of a formula is."""
-        self.is_left_to_right = not any(map(direction.is_right_to_left, {*"".join(texts)}))
+        letters = {*"".join(filterfalse(str.isascii, texts))}
+        self.is_left_to_right = not any(map(direction.is_right_to_left, letters))
         """Whether all of it is. `is_right_to_left` is of most of it."""
         self.is_right_to_left = not self.is_left_to_right and direction.is_right_to_left(texts)
         self.runs = runs.chain(quads, max_gap=MAX_RUN_GAP)
@@ -66,17 +67,20 @@ class Sheet:
         self.slants = np.where(is_turned, 0, np.tan(angles - self.angle))
         self.shifts = np.zeros((len(quads), 2))
         """How far each word has been moved, to make its row level."""
-        level = geometry.rotate(quads, -self.angle)
-        self.bounds = np.c_[level.min(axis=1), level.max(axis=1)]
+        self.bounds = geometry.bounds(quads, self.angle)
         """Of each word's quad, whatever is later done to its box."""
-        self.heights = np.where(is_turned, np.ptp(level[..., 1], axis=1), geometry.heights(quads))
+        heights = geometry.heights(quads)
+        self.heights = np.where(is_turned, self.bounds[:, 3] - self.bounds[:, 1], heights)
         self.left, self.right = self.bounds[:, ::2].T.copy()
-        self.centre, self.middle = level.mean(axis=1).T
+        level = geometry.rotate(quads, -self.angle)
+        self.centre, self.middle = (sum(level.swapaxes(0, 1)) / 4).T.copy()
         self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
-        self.height = max(float(np.median(self.heights[~is_turned])), 1.0)
+        self.height: float = max(median(self.heights[~is_turned].tolist()), 1.0)
         """Of a usual word: the unit for gaps."""
         self.lengths = np.maximum([*map(len, texts)], 1)
         self._is_alphabetic = np.array([*map(str.isalpha, texts)])
+        self.dots = {at for at, text in enumerate(texts) if not text.strip(marks.DOTS)}
+        """The words that may be part of a leader."""
         self.is_inset = np.zeros(len(quads), bool)
         self.is_monospaced = self.is_mathematical = self.is_inset
         self.is_of_unclear_pitch = self.is_inset
@@ -87,14 +91,15 @@ class Sheet:
         """In another font or colour than the page's usual one. A scan shows only italics."""
         self.is_typewritten = False
         """Whether monospaced type is the page's usual one, and so no sign of code."""
-        self._set_type(geometry.heights(quads), self.is_inset, BOX_SIZE_STEP)
+        self._set_type(heights, self.is_inset, BOX_SIZE_STEP)
 
     def set_styles(self, styles: Sequence[Style | None]) -> None:
         """From a file's fonts. A word without one is measured by its box."""
-        own = (
+        own = [
             style or Style(size) for style, size in zip(styles, self.sizes.tolist(), strict=True)
-        )
-        sizes, *flags, faces = map(np.array, zip(*own, strict=True))
+        ]
+        numbers = {style: number for number, style in enumerate(set(own))}
+        sizes, *flags, faces = np.array([*numbers], float).T[:, [*map(numbers.__getitem__, own)]]
         # Type 3 fonts have sizes in units of their own.
         is_sound = (sizes > self.sizes / MAX_BOX_RATIO) & (sizes < self.sizes * MAX_BOX_RATIO)
         is_bold, self.is_monospaced, self.is_mathematical = np.array(flags, bool)
@@ -231,20 +236,25 @@ class Sheet:
             return []
         by_run = group[np.lexsort((self.left[group], self.run[group]))]
         numbers = self.run[by_run]
-        starts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist()]
-        if len(starts) == 1:
+        if numbers[0] == numbers[-1]:
             return [by_run]
-        pieces = _cut(by_run, starts[1:])
-        middles = np.add.reduceat(self.middle[by_run], starts) / [*map(len, pieces)]
+        ends = (numbers[1:] != numbers[:-1]).nonzero()[0] + 1
+        pieces, starts, middle = (
+            _cut(by_run, ends.tolist()),
+            np.append(0, ends),
+            self.middle[by_run],
+        )
+        middles = np.add.reduceat(middle, starts) / [*map(len, pieces)]
         # Words share a row only if the middles of their heights overlap. That is quick to rule out.
-        tops = np.minimum.reduceat((self.top + self.middle)[by_run] / 2, starts).tolist()
-        bottoms = np.maximum.reduceat((self.bottom + self.middle)[by_run] / 2, starts).tolist()
+        tops = np.minimum.reduceat((self.top[by_run] + middle) / 2, starts).tolist()
+        bottoms = np.maximum.reduceat((self.bottom[by_run] + middle) / 2, starts).tolist()
         rows: list[list[Group]] = []
         floors: list[float] = []
-        for at in np.argsort(middles, kind="stable").tolist():
-            near = [index for index in range(len(rows))[-OPEN_ROWS:] if floors[index] >= tops[at]]
-            fits = ((self._fit(pieces[at], rows[index]), index) for index in near)
-            fit, index = max(fits, default=(0.0, 0))
+        for at in middles.argsort(kind="stable").tolist():
+            fit, index = 0.0, 0
+            for other in range(len(rows))[-OPEN_ROWS:]:
+                if floors[other] >= tops[at]:
+                    fit, index = max((fit, index), (self._fit(pieces[at], rows[other]), other))
             if fit > MIN_ROW_OVERLAP:
                 rows[index].append(pieces[at])
                 floors[index] = max(floors[index], bottoms[at])
@@ -258,16 +268,16 @@ class Sheet:
 
     def _fit(self, piece: Group, row: list[Group]) -> float:
         """The share of height that a piece has in common with the nearest word of a row."""
-        others = np.concatenate(row)[:, None]
-        gaps = np.maximum(
-            self.left[others] - self.right[piece], self.left[piece] - self.right[others]
-        )
+        others = np.concatenate(row)
+        lefts, rights = self.left[others][:, None], self.right[others][:, None]
+        gaps = np.maximum(lefts - self.right[piece], self.left[piece] - rights)
         nearest, own = divmod(int(gaps.argmin()), len(piece))
-        a, b = others[nearest, 0], piece[own]
-        overlap = min(self.bottom[a], self.bottom[b]) - max(self.top[a], self.top[b])
-        shorter, taller = sorted((self.heights[a], self.heights[b]))
+        a, b = others.item(nearest), piece.item(own)
+        top, bottom = self.top.item, self.bottom.item
+        overlap = min(bottom(a), bottom(b)) - max(top(a), top(b))
+        shorter, taller = sorted((self.heights.item(a), self.heights.item(b)))
         # One word over another is in its line only if the two are alike.
-        is_stacked = gaps[nearest, own] < -taller
+        is_stacked = gaps.item(nearest, own) < -taller
         share = STACKED_HEIGHT_SHARE if is_stacked else BESIDE_HEIGHT_SHARE
         return float(overlap / max(shorter, taller * share, EPSILON))
 
@@ -275,7 +285,7 @@ class Sheet:
 def split(group: Group, starts: Array, ends: Array, min_gap: float) -> list[Group]:
     """Cut a group at each gap, along one axis, that none of its words crosses."""
     ordered = group[starts[group].argsort(kind="stable")]
-    gaps = starts[ordered][1:] - np.maximum.accumulate(ends[ordered])[:-1]
+    gaps = starts[ordered[1:]] - np.maximum.accumulate(ends[ordered])[:-1]
     return _cut(ordered, ((gaps > min_gap).nonzero()[0] + 1).tolist())
 
 

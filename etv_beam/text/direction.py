@@ -29,8 +29,11 @@ def logical_order(texts: Sequence[str]) -> list[int]:
 
 def join(texts: Iterable[str]) -> str:
     """With spaces, except between Chinese or Japanese characters."""
+    words = [*filter(None, texts)]
+    if (spaced := " ".join(words)).isascii():
+        return spaced
     line = ""
-    for text in filter(None, texts):
+    for text in words:
         line += (
             text if not line or (_is_unspaced(line[-1]) and _is_unspaced(text[0])) else f" {text}"
         )
