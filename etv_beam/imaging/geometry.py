@@ -99,7 +99,12 @@ def areas(quads: Quads) -> Array:
 
 def touching(first: Quads, second: Quads) -> tuple[Array, Array]:
     """Indices of the pairs that meet, found through a spatial index."""
-    rows, columns = shapely.STRtree(_polygons(second)).query(_polygons(first), "intersects")
+    first, second = np.reshape(first, (-1, 4, 2)), np.reshape(second, (-1, 4, 2))
+    if _are_upright(first) and _are_upright(second):  # as typed words are: their bounds tell
+        tree = shapely.STRtree(shapely.linestrings(second))
+        rows, columns = tree.query(shapely.linestrings(first))
+    else:
+        rows, columns = shapely.STRtree(_polygons(second)).query(_polygons(first), "intersects")
     return rows, columns
 
 
@@ -204,6 +209,11 @@ def _along(quads: Quads) -> Array:
 
 def _down(quads: Quads) -> Array:
     return np.asarray(_DOWN @ quads)
+
+
+def _are_upright(quads: Quads) -> bool:
+    numbers = quads.reshape(-1, 8)
+    return np.array_equal(numbers[:, [0, 1, 2, 5]], numbers[:, [6, 3, 4, 7]])
 
 
 def _polygons(quads: Quads) -> Array:
