@@ -2,8 +2,11 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import get_args
+
+import numpy as np
 
 from etv_beam.detection import scales
 from etv_beam.detection.decoding import MIN_SCORE
@@ -11,8 +14,8 @@ from etv_beam.detection.orientation import MIN_AGREEMENT, orient, page_direction
 from etv_beam.detection.runtimes import SUFFIXES, Network, Runtime, borrow_network, on_tensorflow
 from etv_beam.detection.second_look import look_again
 from etv_beam.detection.skimming import skim
-from etv_beam.detection.view import View
-from etv_beam.imaging.arrays import Pixels
+from etv_beam.detection.view import Scan, View
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.ink import grey, is_print
 from etv_beam.runtime.paths import is_uri
@@ -21,6 +24,10 @@ MIN_SCALE, MAX_SCALE = 0.25, 4
 MAX_SLANT = math.radians(25)
 LOOKS = 3
 """At the likely words of a scene, when the scale is 1."""
+LEAST_SCORE, SURE_SCORE = 0.8, 0.92
+"""Between these, a scene's box is as often an icon or a pattern as a word."""
+MIN_LETTERS = 3
+"""In a box under the least score that is asked for. Fewer are read into many an icon."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class Detector:
     min_score: float = MIN_SCORE
     skims: bool = False
     """Whether a page of print is first left to the small network."""
+    count_letters: Callable[[Pixels, Quads], Array] | None = None
+    """Reads a scene's doubtful boxes, to tell which are words."""
 
     def __post_init__(self) -> None:
         if self.runtime not in get_args(Runtime):
@@ -76,11 +85,21 @@ class Detector:
             boxes = scan(min_score)
         # More looks would slow a photo of a document for little gain.
         if not (on_paper or boxes.fill_a_page):
-            looks = max(round(LOOKS * self.scale**2), 2)
-            boxes = look_again(network, pixels, scan, boxes, looks, min_score)
+            boxes = self._look_again(network, pixels, scan, boxes)
         if on_paper or scales.may_have_large_words(boxes, scale):
             boxes = scales.add_large_words(network, pixels, boxes, scale, min_score)
         return scales.add_small_words(network, view, boxes, min_score, on_paper)
+
+    def _look_again(self, network: Network, pixels: Pixels, scan: Scan, first: Boxes) -> Boxes:
+        looks = max(round(LOOKS * self.scale**2), 2)
+        if self.count_letters is None:
+            return look_again(network, pixels, scan, first, looks, [self.min_score])
+        boxes = look_again(network, pixels, scan, first, looks, [self.min_score, LEAST_SCORE])
+        is_word = boxes.scores >= SURE_SCORE
+        if (doubtful := np.flatnonzero(~is_word)).size:
+            needed = np.where(boxes.scores[doubtful] < self.min_score, MIN_LETTERS, 1)
+            is_word[doubtful] = self.count_letters(pixels, orient(boxes).quads[doubtful]) >= needed
+        return boxes.take(is_word)
 
 
 def _turn_of_page(boxes: Boxes, on_paper: bool) -> float:

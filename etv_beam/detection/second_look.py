@@ -5,6 +5,7 @@ surroundings costs less at all the sizes than the photo does at one.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import SIDE_MULTIPLE, STRIDE, TextMaps
 from etv_beam.detection.orientation import page_direction
 from etv_beam.detection.runtimes import Network
+from etv_beam.detection.scales import not_under
 from etv_beam.detection.view import Scan
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels
@@ -49,11 +51,14 @@ class _Patch(NamedTuple):
 
 
 def look_again(
-    network: Network, pixels: Pixels, scan: Scan, first: Boxes, looks: int, min_score: float
+    network: Network, pixels: Pixels, scan: Scan, first: Boxes, looks: int, scores: Sequence[float]
 ) -> Boxes:
-    """The words in a scene. Where the mosaic has no room, the scan's `first` words stand."""
+    """The words in a scene that reach the first of `scores`, and between them, the next.
+
+    Where the mosaic has no room, the scan's `first` words stand.
+    """
     found, patches, room = Boxes.empty(), [], MOSAIC_PIXELS
-    likely = scan(min(min_score, LIKELY_SCORE))
+    likely = scan(min(*scores, LIKELY_SCORE))
     for patch in sorted(map(_patch, _groups(likely)), key=lambda p: p.width * p.height):
         if patch.width * patch.height <= room and max(patch.width, patch.height) <= MAX_SIDE:
             room -= patch.width * patch.height
@@ -61,12 +66,12 @@ def look_again(
         else:
             found = found.join(patch.own(first))
     if patches:
-        found = found.join(_detect(network, pixels, patches, looks, min_score))
+        found = found.join(_detect(network, pixels, patches, looks, scores))
     return found
 
 
 def _detect(
-    network: Network, pixels: Pixels, patches: list[_Patch], looks: int, min_score: float
+    network: Network, pixels: Pixels, patches: list[_Patch], looks: int, scores: Sequence[float]
 ) -> Boxes:
     corners, size = _pack(patches)
     background = border_shade(pixels)
@@ -74,7 +79,10 @@ def _detect(
     for patch, (left, top) in zip(patches, corners, strict=True):
         cut = geometry.warp(pixels, patch.matrix, (patch.width, patch.height), background)
         mosaic[top : top + patch.height, left : left + patch.width] = rgb(cut)
-    boxes, found = decode(_mean_maps(network, mosaic, looks), min_score), Boxes.empty()
+    maps, boxes, found = _mean_maps(network, mosaic, looks), Boxes.empty(), Boxes.empty()
+    # At a lower score alone, close words would run together.
+    for score in scores:
+        boxes = boxes.join(not_under(decode(maps, score), boxes))
     for patch, corner in zip(patches, corners, strict=True):
         centres = boxes.quads.mean(axis=1) - corner
         shown = boxes.take(((centres > 0) & (centres < (patch.width, patch.height))).all(axis=1))

@@ -5,7 +5,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias, get_args
 
 from etv_beam.detection.decoding import MIN_SCORE
@@ -13,7 +13,8 @@ from etv_beam.detection.detector import Detector
 from etv_beam.detection.runtimes import Runtime
 from etv_beam.imaging.suppression import MAX_OVERLAP
 from etv_beam.inputs.page_ranges import chosen_pages
-from etv_beam.recognition import choice
+from etv_beam.recognition import choice, signs
+from etv_beam.recognition.own_model import OwnModel
 from etv_beam.recognition.recognizer import Recognizer
 
 OcrMode: TypeAlias = Literal["auto", "always"]
@@ -105,7 +106,11 @@ class Settings:
     def detector(self) -> Detector:
         weights = os.fspath(self.weights) if self.weights else None
         skims = weights is None and self.recognizer == "auto"
-        return Detector(weights, self.runtime, self.scale, self.min_score, skims)
+        # A score that was asked for is a firm limit, and other recognisers are slow or costly.
+        confirms = self.min_score == MIN_SCORE and self.recognizer in ("auto", "tesseract")
+        own = self.chosen_recognizer if confirms else None
+        count = partial(signs.count_letters, own) if isinstance(own, OwnModel) else None
+        return Detector(weights, self.runtime, self.scale, self.min_score, skims, count)
 
     def options(self) -> Options:
         """The keywords that would make these settings."""

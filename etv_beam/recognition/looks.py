@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain, cycle, groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 from etv_beam.imaging.arrays import Array
@@ -17,6 +17,7 @@ from etv_beam.text.alphabet import is_stand_in
 DOUBTFUL = 0.8
 OTHER_LOOKS = ((1.2, 0.2), (0.95, 0.34))
 """What is doubtful is also read at these widenings, with these margins above and below."""
+SCENE_LOOKS = (*OTHER_LOOKS, (1.45, 0.27), (1.0, 0.12))
 SLACK = 0.2
 """In text heights: how far two looks may differ on where a letter is."""
 
@@ -43,13 +44,15 @@ def read_lines(network: Network, crops: Sequence[Crop]) -> list[list[Reading]]:
     passages = [(at, span) for at, line in enumerate(results) for span in _doubtful_passages(line)]
     if not passages:
         return results
-    parts = [(crops[at], span) for at, span in passages for _ in OTHER_LOOKS]
+    parts = [(crops[at], span) for at, span in passages for _ in other_looks(crops[at])]
     strips = [
-        crop.part(*span).with_context(*way) for (crop, span), way in zip(parts, cycle(OTHER_LOOKS))
+        crops[at].part(*span).with_context(*way)
+        for at, span in passages
+        for way in other_looks(crops[at])
     ]
     others, lexicon = iter(_looks(network(strips), prior, parts)), Lexicon(chain(*results))
     for at, span in passages:
-        looks = [firsts[at], *islice(others, len(OTHER_LOOKS))]
+        looks = [firsts[at], *islice(others, len(other_looks(crops[at])))]
         line = _settled(
             results[at], [look.words for look in looks[1:]], span, crops[at].share(SLACK)
         )
@@ -60,6 +63,10 @@ def read_lines(network: Network, crops: Sequence[Crop]) -> list[list[Reading]]:
             for word, room in zip(line, _rooms(line), strict=False)
         ]
     return results
+
+
+def other_looks(crop: Crop) -> Sequence[tuple[float, float]]:
+    return OTHER_LOOKS if crop.is_print else SCENE_LOOKS
 
 
 def _looks(band: Band, prior: Array, parts: Sequence[tuple[Crop, Span]]) -> list[Look]:

@@ -14,13 +14,12 @@ from etv_beam.imaging.runs import chain, main_angle
 from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, boxed_lines, find_lines
 from etv_beam.recognition.placement import Placed, place
 from etv_beam.recognition.recognizer import UNREAD, Reading, Recognizer, mean_confidence
+from etv_beam.recognition.signs import words_in_box
 from etv_beam.recognition.turning import read_upright, reads_sideways
 from etv_beam.recognition.unread_scripts import unread_scripts
 from etv_beam.records.page import Word
 from etv_beam.text.alphabet import is_stand_in
 
-MIN_CONFIDENCE = 0.4
-"""In a scene, a less sure reading is mostly wrong, and the word's text stays empty."""
 MIN_LINE_CONFIDENCE = 0.15
 """A less sure line on paper is a stamp, a logo or handwriting."""
 USUAL_LETTERS = 6
@@ -59,11 +58,13 @@ def transcribe(
         judge = partial(reads_sideways, pixels, recognizer)
         lines = find_lines(greys, boxes, main_angle(boxes.quads, runs), known, on_paper, judge)
     else:
-        # A sign's words differ in colour and perspective, so each is read alone.
         lines = boxed_lines(boxes, runs if by_line else list(np.arange(len(boxes.scores))[:, None]))
     lines, results = read_upright(pixels, lines, by_line, recognizer)
     results = _without_show_through(lines, results) if has_ink else results
-    placed = _on_paper(results, lines) if by_line else [*map(_in_scene, results, lines)]
+    if by_line:
+        placed = _on_paper(results, lines)
+    else:
+        placed = [word for words in map(words_in_box, results, lines) for word in words]
     scripts = unread_scripts([word.reading for word in placed], len(layer), by_line, recognizer)
     return Transcript([*map(_word, placed)], scripts)
 
@@ -88,15 +89,6 @@ def _without_show_through(
 def _is_plain(readings: Sequence[Reading]) -> bool:
     letters = sum(len(reading.text) for reading in readings)
     return letters >= PLAIN_LETTERS and mean_confidence(readings) >= PLAIN_CONFIDENCE
-
-
-def _in_scene(readings: Sequence[Reading], line: TextLine) -> Placed:
-    """A lone word, without the marks that its surroundings gave."""
-    parts = [r for r in readings if any(map(str.isalnum, r.text)) or is_stand_in(r.text)]
-    word = Reading("".join(part.text for part in parts), mean_confidence(parts))
-    return Placed(
-        word if word.confidence >= MIN_CONFIDENCE else UNREAD, line.quad, line.boxes.scores[0]
-    )
 
 
 def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Placed]:

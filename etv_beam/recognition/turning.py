@@ -38,16 +38,15 @@ def read_upright(
     ):
         lines = [line.turned(2) for line in lines]
         results = read(lines)
-    if on_paper:
-        upright = float(geometry.angles(lines[longest[0]].quad))
-        tries = [
-            (at, line.turned(quarters))
-            for at, line in enumerate(lines)
-            for quarters in _other_ways(line, upright, mean_confidence(results[at]))
-        ]
-        for (at, line), words in zip(tries, read([line for _, line in tries]), strict=True):
-            if _is_word(words) and _is_better(mean_confidence(words), mean_confidence(results[at])):
-                lines[at], results[at] = line, words
+    upright = float(geometry.angles(lines[longest[0]].quad))
+    tries = [
+        (at, line.turned(quarters))
+        for at, line in enumerate(lines)
+        for quarters in _other_ways(line, upright, mean_confidence(results[at]))
+    ]
+    for (at, line), words in zip(tries, read([line for _, line in tries]), strict=True):
+        if _is_word(words) and _is_better(mean_confidence(words), mean_confidence(results[at])):
+            lines[at], results[at] = line, words
     return lines, results
 
 

@@ -81,12 +81,21 @@ def crowded(rng: Generator, coverage: Pixels, quad: Quads, em: int, is_print: bo
     return crowd
 
 
-def underlined(rng: Generator, coverage: Pixels, quad: Quads, baseline: float) -> Pixels:
-    """As on a form: a line that cuts the letters' tails, and may go on past the words."""
-    (left, _), _, (right, _), _ = quad.astype(int)
+def underlined(rng: Generator, coverage: Pixels, words: Quads, baseline: float) -> Pixels:
+    """As on a form: a line that cuts the letters' tails, and may go on past the words.
+
+    It may begin where a label ends, and be broken, so that pieces of it look like underscores.
+    """
+    left, right = int(words[..., 0].min()), int(words[..., 0].max())
     before, after = rng.integers(0, max(left, 1), 2) * (rng.random(2) < 0.6)
-    y, coverage = round(baseline + rng.uniform(-1, 5)), coverage.copy()
-    coverage[y : y + rng.integers(1, 4), left - before : right + after] = 255
+    is_drawn = np.zeros(coverage.shape[1], bool)
+    start = int(words[0, 1, 0]) if len(words) > 1 and rng.random() < 0.4 else left - before
+    is_drawn[start : right + after] = True
+    if rng.random() < 0.4:
+        pieces = rng.random(len(is_drawn) // rng.integers(3, 12)) < rng.uniform(0.65, 0.92)
+        is_drawn &= pieces[np.arange(len(is_drawn)) * len(pieces) // len(is_drawn)]
+    y, coverage = round(baseline + rng.uniform(-2, 6)), coverage.copy()
+    coverage[y : y + rng.integers(1, 4), is_drawn] = 255
     return coverage
 
 

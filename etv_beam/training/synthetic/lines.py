@@ -33,7 +33,7 @@ MARGIN = 30
 BASELINE = MARGIN + 0.8 * EM
 MAX_CHARACTERS = 24
 # Shares of print.
-CRISP_SHARE, UNDERLINED_SHARE, COPIED_SHARE = 0.25, 0.05, 0.36
+CRISP_SHARE, UNDERLINED_SHARE, COPIED_SHARE = 0.25, 0.08, 0.36
 SPACED_OUT_SHARE, SMALL_CAPITALS_SHARE = 0.05, 0.06
 """Of capitals."""
 MIN_GAP = 0.04 * EM
@@ -68,8 +68,8 @@ def synthetic_line(
         pass
     canvas, quad, text = drawing
     coverage = crowded(rng, canvas.coverage, quad, EM, is_print)
-    if is_print and "_" not in text and rng.random() < UNDERLINED_SHARE:
-        coverage = underlined(rng, coverage, quad, BASELINE)
+    if is_print and text and "_" not in text and rng.random() < UNDERLINED_SHARE:
+        coverage = underlined(rng, coverage, canvas.quads, BASELINE)
     is_crisp = is_print and rng.random() < CRISP_SHARE
     if is_print:
         if not is_crisp and rng.random() < COPIED_SHARE:

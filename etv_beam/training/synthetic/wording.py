@@ -51,6 +51,8 @@ def printed_words(rng: Generator, lettering: Lettering, languages: Languages | N
         words[at] = pick(rng, FOOTNOTES).format(word=words[at], mark=mark)
     elif kind > 0.95:
         words[-1] += pick(rng, ("", ",", ",", ".", ":")) + " " + figure(rng)
+    elif kind > 0.93:  # a form's label
+        words[0] += ":"
     if (start := rng.random()) < 0.04:
         words.insert(0, pick(rng, BULLETS if start < 0.02 else OVERHANGING))
     return " ".join(words).split()
