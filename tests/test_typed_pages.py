@@ -94,7 +94,7 @@ def test_a_typed_digit_is_not_read_again_from_a_box_much_wider_than_it():
     assert [word.text for word in stages.recognize(page, settings).words] == ["7"]
 
 
-@pytest.mark.parametrize("title", ["THE HILL SHOP", "HOTEL\nELITE"])
+@pytest.mark.parametrize("title", ["THE HILL SHOP", "HOTEL\nELITE", "LIFT", "THE HILL"])
 def test_large_letters_of_level_and_upright_strokes_are_no_rules(reader, title):
     image = ImageReader(draw(title, 120, (1200, 400), (20, 20)))
     paint = layered(

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from etv_beam.imaging.arrays import Array, Pixels, Quads
-from etv_beam.imaging.ink import detail
-from etv_beam.inputs.loaded_page import Window
+from etv_beam.imaging.blots import window
+from etv_beam.imaging.ink import border_shade, detail
+from etv_beam.inputs.loaded_page import ZOOM, Window
 from etv_beam.inputs.pdf.document import PdfPage
-from etv_beam.inputs.pdf.previews import MIN_CONTRAST, ZOOM, hidden
+from etv_beam.inputs.pdf.previews import MIN_CONTRAST, hidden
 
 # In pixels of the previews.
 MIN_DETAIL = 12
@@ -20,6 +21,9 @@ TOUCHING = np.ones((7, 7), np.uint8)
 MARGIN = 40
 CELL = 16
 
+THINNEST, THICKEST = 0.04, 0.4
+"""A letter's strokes, in its height."""
+MOST, NEARLY_ALL = 0.85, 0.95
 MAX_HEIGHT_RATIO = 1.5
 MAX_LINE_GAP = 1.5
 """Between the lines of one title, in its letters' height."""
@@ -48,21 +52,44 @@ def _pictures_in(bare: Pixels) -> list[Array]:
         return []
     # A rule looks the same all along, and on most pages there is little else.
     squeezed = bare[rows].take(columns, axis=1)
-    if cv2.countNonZero(is_detail := detail(squeezed, RULE_LENGTH)) <= MIN_DETAIL:
-        return []
     edges = cv2.morphologyEx(squeezed, cv2.MORPH_GRADIENT, TOUCHING) > MIN_CONTRAST
     _, drawings, stats, _ = cv2.connectedComponentsWithStats(edges.view(np.uint8))
-    is_detail |= detail(squeezed, RULE_LENGTH, MIN_CONTRAST)  # pale words are read too
     x, y, width, height, _ = stats[1:].T
     bounds = np.c_[columns[x], rows[y], columns[x + width - 1] + 1, rows[y + height - 1] + 1]
-    has_detail = np.isin(np.arange(1, len(stats)), drawings[(is_detail > 0) & edges])
-    pictures, plain = bounds[has_detail], bounds[~has_detail]
+    is_picture = np.array([_is_lettering(bare[window(one)]) for one in bounds], bool)
+    if cv2.countNonZero(is_detail := detail(squeezed, RULE_LENGTH)) > MIN_DETAIL:
+        is_detail |= detail(squeezed, RULE_LENGTH, MIN_CONTRAST)  # pale words are read too
+        is_picture |= np.isin(np.arange(1, len(stats)), drawings[(is_detail > 0) & edges])
+    pictures, plain = bounds[is_picture], bounds[~is_picture]
     letters = [one for one in plain if _may_be_letters(one, pictures)]
     return [one / ZOOM for one in (*pictures, *letters)]
 
 
+def _is_lettering(drawing: Pixels) -> bool:
+    """A large E, H or T is all rules, but thick ones: a stem, and arms that enclose nothing."""
+    if len(drawing) <= RULE_LENGTH:
+        return False
+    contrast = cv2.absdiff(drawing, np.full_like(drawing, border_shade(drawing)))
+    ink = (contrast > contrast.max() / 2).view(np.uint8)
+    if not (height := cv2.boundingRect(ink)[3]):
+        return False
+
+    def share(across: float, down: float) -> float:
+        """Of the ink, in which a rectangle fits."""
+        shape = np.ones((math.ceil(down), math.ceil(across)), np.uint8)
+        return cv2.countNonZero(cv2.morphologyEx(ink, cv2.MORPH_OPEN, shape)) / int(ink.sum())
+
+    thin, thick = THINNEST * height, THICKEST * height
+    return (
+        share(thin, thin) > MOST
+        and 0 < share(thin, MOST * height) < NEARLY_ALL
+        and not share(thick, thick)
+        and cv2.connectedComponents(1 - ink)[0] == 2
+    )
+
+
 def _may_be_letters(drawing: Array, pictures: Array) -> bool:
-    """A large E or H is all rules, but as high as the other letters in its line or the next."""
+    """Even a large I is as high as the other letters in its line or the next."""
     top, bottom = drawing[1::2].tolist()
     if (height := bottom - top) <= RULE_LENGTH:
         return False
