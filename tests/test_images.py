@@ -1,5 +1,6 @@
 """A file as people save it gives the text of a clean one."""
 
+import io
 import struct
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from PIL import ExifTags, Image, ImageOps
 from etv_beam import DocumentError
 from etv_beam.inputs import limits
 from etv_beam.inputs.documents import count_pages, open_document
+from etv_beam.inputs.loading import load_page
 from etv_beam.runtime.errors import LimitError
 from tests.drawing import NOTE, draw, encode, text_of
 
@@ -161,3 +163,13 @@ def test_importing_leaves_pillow_as_it_was():
         " assert Image.MAX_IMAGE_PIXELS == limit and 'HEIF' not in Image.OPEN"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize("stamp", [None, (0, 0), (2000, 2000)])
+def test_a_large_jpeg_is_grey_unless_it_has_colour_somewhere(stamp):
+    image = draw(NOTE, canvas=(2100, 2100)).convert("RGB")
+    if stamp:
+        image.paste(Image.new("RGB", (12, 12), "red"), stamp)
+    data = encode(image, "JPEG")
+    expected = Image.open(io.BytesIO(data)).convert("RGB" if stamp else "L")
+    assert np.array_equal(load_page(data, 1).pixels, expected)

@@ -5,6 +5,7 @@ import re
 import simplejpeg
 
 from etv_beam.imaging.arrays import Pixels
+from etv_beam.inputs.pixel_modes import without_idle_colour
 
 START, END = b"\xff\xd8", b"\xff\xd9"
 START_OF_SCAN = 0xDA
@@ -17,6 +18,10 @@ NOT_DAMAGE = re.compile(
     "tjDecompressHeader|Invalid SOS|JFIF revision|Adobe color|conversion|precision|JPEG process"
 )
 """Reports of a header that is unusual, or that cameras get wrong to no harm."""
+SMALLEST = {"min_height": 1, "min_width": 1}
+"""Decodes at an eighth of the size."""
+LARGE_PIXELS = 4_000_000
+FIRST_BYTES = 2**14
 
 
 def without_metadata(data: bytes) -> bytes:
@@ -37,6 +42,8 @@ def decode(data: bytes, is_grey: bool) -> Pixels | None:
     """Checked as `check` would, in the same pass. None if it needs a more lenient decoder."""
     data = without_metadata(data)
     try:
+        height, width, *_ = simplejpeg.decode_jpeg_header(data, strict=False)
+        is_grey = is_grey or (height * width > LARGE_PIXELS and not _has_colour(data))
         pixels: Pixels = simplejpeg.decode_jpeg(data, "GRAY" if is_grey else "RGB")
     except ValueError as error:
         _judge(str(error), data)
@@ -51,10 +58,20 @@ def check(data: bytes) -> bool:
     """
     data = without_metadata(data)
     try:
-        simplejpeg.decode_jpeg(data, "GRAY", min_height=1, min_width=1)  # at its smallest scale
+        simplejpeg.decode_jpeg(data, "GRAY", **SMALLEST)
     except ValueError as error:
         return _judge(str(error), data)
     return True
+
+
+def _has_colour(data: bytes) -> bool:
+    """Scanners store grey in three channels, which take four times as long to decode in full."""
+    # Colour mostly shows at once. Beyond the data's end, the decoder draws grey.
+    for part in (data[:FIRST_BYTES] + END, data):
+        thumbnail = simplejpeg.decode_jpeg(part, "RGB", strict=False, **SMALLEST)
+        if without_idle_colour(thumbnail).ndim > 2:
+            return True
+    return False
 
 
 def _judge(report: str, data: bytes) -> bool:
