@@ -1,5 +1,6 @@
 """The limits around work on a document: its time, and for decoders a child process and memory."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -39,7 +40,8 @@ def confine(
     """
     allowance = settings.page_memory * GIB + more_memory
     # The error is named in the child, as some libraries' own errors cannot be pickled.
-    return in_child(partial(child.within_memory, allowance, partial(attempt, origin, step, work)))
+    named = partial(attempt, origin, step, work)
+    return in_child(partial(child.within_memory, allowance, named), pickle)
 
 
 def decode(

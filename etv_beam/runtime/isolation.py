@@ -12,6 +12,7 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -40,15 +41,16 @@ ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
 
 
-def in_child(work: Callable[[], T]) -> T:
+def in_child(work: Callable[[], T], pickler: ModuleType = cloudpickle) -> T:
     """The result of `work`, from a process that is killed at the current deadline.
 
     Neither the wait for a free child nor its start counts against that deadline.
+    Where `work` holds none of a user's own classes, `pickle` takes less than half the time.
     """
     if child.is_this_process():
         return work()
     with shared_pool(_Child, size=MAX_CHILDREN).borrow() as free:
-        result: T = free.call(work)
+        result: T = free.call(work, pickler)
         return result
 
 
@@ -72,14 +74,14 @@ class _Child:
     def __init__(self) -> None:
         self._start()
 
-    def call(self, work: Callable[[], object]) -> Any:
+    def call(self, work: Callable[[], object], pickler: ModuleType) -> Any:
         deadlines.check()
         if self._process.poll() is not None:
             self._start()
         watch = _Watch(self._process)
         try:
             with watch:
-                message, value = self._exchange(work, watch)
+                message, value = self._exchange(work, pickler, watch)
         except BaseException as error:
             self._end()
             if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
@@ -92,14 +94,16 @@ class _Child:
             raise raised from ChildError(traceback)
         return value
 
-    def _exchange(self, work: Callable[[], object], watch: "_Watch") -> tuple[Message, Any]:
+    def _exchange(
+        self, work: Callable[[], object], pickler: ModuleType, watch: "_Watch"
+    ) -> tuple[Message, Any]:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests is not None
         assert replies is not None
         with deadlines.paused():
             with suppress(BrokenPipeError):  # its reply may say why
                 request = (_working_folder(), deadlines.remaining(), work)
-                cloudpickle.dump(request, requests, child.PROTOCOL)
+                pickler.dump(request, requests, child.PROTOCOL)
                 requests.flush()
             message, value = pickle.load(replies)
         while message not in (Message.RETURNED, Message.RAISED):
