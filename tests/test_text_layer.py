@@ -2,7 +2,9 @@
 
 import numpy as np
 import pikepdf
+import pypdfium2
 import pytest
+from pikepdf import Dictionary, Name
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import stringWidth
@@ -12,6 +14,7 @@ from etv_beam.inputs.loading import load_page
 from tests.drawing import centre, edited, layered, pdf, typed
 
 CARD = "Card 5500-1234-9876-4321"
+SECRET = "BT /F1 12 Tf 30 90 Td (secret) Tj ET"
 
 
 def layer(data):
@@ -84,6 +87,79 @@ def test_fine_print_and_white_on_black_keep_every_character():
 
     paint = layered(fine, bar(20, 200), typed("-1.5 mm", colour=1))
     assert layer(pdf(paint)) == "1.05, ill. " * 8 + "-1.5 mm"
+
+
+def with_resources(content):
+    """A page that says Shown, and then has `content`, which may use any of these."""
+
+    def change(document, page):
+        stream = document.make_stream
+
+        def indirect(**entries):
+            return document.make_indirect(Dictionary(**entries))
+
+        white = indirect(FunctionType=2, Domain=[0, 1], C0=[1], C1=[1], N=1)
+        off = indirect(Type=Name.OCG, Usage=Dictionary(View=Dictionary(ViewState=Name.OFF)))
+        box, unit = [0, 0, 9, 9], [1, 0, 0, 1, 0, 0]
+        blank, nothing = stream(b"1 0 0 0 1 1 d1"), stream(b"", Subtype=Name.Form, BBox=box)
+        glyphs = {
+            "Encoding": Dictionary(Differences=[97, Name.a]),
+            "CharProcs": Dictionary(a=blank),
+        }
+        metrics = {"FontBBox": box, "FontMatrix": unit, "FirstChar": 97, "Widths": [1]}
+        offered = {
+            "Clear": ("/ExtGState", Dictionary(ca=0)),
+            "Mask": ("/ExtGState", Dictionary(SMask=Dictionary(S=Name.Alpha, G=nothing))),
+            "Bleach": ("/ExtGState", Dictionary(TR=white)),
+            "Off": ("/Properties", off),
+            "Empty": (
+                "/Pattern",
+                stream(b"", PatternType=1, PaintType=1, BBox=box, XStep=9, YStep=9),
+            ),
+            "Blank": ("/Font", indirect(Type=Name.Font, Subtype=Name.Type3, **glyphs, **metrics)),
+            "Small": ("/XObject", stream(SECRET.encode(), Subtype=Name.Form, BBox=box)),
+        }
+        for name, (kind, resource) in offered.items():
+            if f"/{name} " in content:
+                page.add_resource(resource, Name(kind), Name(f"/{name}"))
+        page.contents_add(content.encode())
+
+    return edited(pdf(typed("Shown")), change)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"1 g {SECRET}",
+        f"/Clear gs {SECRET}",
+        f"/Mask gs {SECRET}",
+        f"/Bleach gs {SECRET}",
+        f"/OC /Off BDC {SECRET} EMC",
+        f"/Pattern cs /Empty scn {SECRET}",
+        f"0 0 9 9 re W n {SECRET}",
+        f"7 Tr {SECRET}",
+        f"1 0 0 1 300 0 cm {SECRET}",
+        f".01 0 0 .01 9 9 cm {SECRET}",
+        "BT /Blank 12 Tf 30 90 Td (aaaa) Tj ET",
+        "/Small Do",
+    ],
+    ids=lambda content: content.replace(SECRET, "")[:20],
+)
+def test_text_that_nothing_covers_may_still_be_hidden(content):
+    assert layer(with_resources(content)) == "Shown"
+
+
+def test_an_annotation_hides_what_it_covers():
+    def cover(document, page):
+        black = document.make_stream(b"0 0 1 1 re f", Subtype=Name.Form, BBox=[0, 0, 1, 1])
+        page.Annots = [Dictionary(Subtype=Name.Link, Rect=[0, 80, 99, 105], AP=Dictionary(N=black))]
+
+    assert layer(edited(with_resources(SECRET), cover)) == "Shown"
+
+
+def test_a_page_of_plain_text_is_not_drawn(monkeypatch):
+    monkeypatch.delattr(pypdfium2.PdfPage, "render")
+    assert layer(with_resources(SECRET)) == "Shown secret"
 
 
 def spelt_as(content, letters):

@@ -1,10 +1,15 @@
 """Checks that a PDF's text layer says what its page shows, by reading a few words of each font."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 from itertools import count
 
-from etv_beam.inputs.loaded_page import LayerFont, Sample
+import numpy as np
+
+from etv_beam.imaging.arrays import Pixels
+from etv_beam.imaging.blots import window
+from etv_beam.imaging.crops import Crop
+from etv_beam.inputs.loaded_page import ZOOM, LayerFont, Sample
 from etv_beam.recognition.recognizer import Recognizer, mean_confidence
 from etv_beam.records.page import Word
 
@@ -18,18 +23,26 @@ _confirmed: set[Hashable] = set()
 
 
 def trusted_words(
-    layer: Sequence[Word], fonts: Sequence[LayerFont], recognizer: Recognizer
+    layer: Sequence[Word],
+    fonts: Sequence[LayerFont],
+    recognizer: Recognizer,
+    render_preview: Callable[[], Pixels],
 ) -> tuple[Word, ...]:
     """Drop the words of each font whose codes do not stand for the letters that it draws.
 
     Where any is dropped, OCR must read it from `render_page`'s pixels.
     """
-    unproven = [font for font in fonts if not any(map(_is_confirmed, font.samples))]
-    garbled = {at for font in _contradicted(unproven, recognizer) for at in font.words}
+    unproven = [f for f in fonts if f.samples and not any(map(_is_confirmed, f.samples))]
+    if not unproven:
+        return tuple(layer)
+    contradicted = _contradicted(unproven, recognizer, render_preview())
+    garbled = {at for font in contradicted for at in font.words}
     return tuple(word for at, word in enumerate(layer) if at not in garbled)
 
 
-def _contradicted(fonts: Sequence[LayerFont], recognizer: Recognizer) -> list[LayerFont]:
+def _contradicted(
+    fonts: Sequence[LayerFont], recognizer: Recognizer, preview: Pixels
+) -> list[LayerFont]:
     """Those of which sure readings differ from the layer, and none agrees."""
     doubts = dict.fromkeys(range(len(fonts)), 0)
     for turn in count():
@@ -37,7 +50,7 @@ def _contradicted(fonts: Sequence[LayerFont], recognizer: Recognizer) -> list[La
         samples = {at: fonts[at].samples[turn] for at in doubts if turn < len(fonts[at].samples)}
         if not samples:
             break
-        results = recognizer.read([sample.crop for sample in samples.values()])
+        results = recognizer.read([_crop(sample, preview) for sample in samples.values()])
         for (at, sample), readings in zip(samples.items(), results, strict=True):
             seen = "".join(reading.text for reading in readings)
             match = SequenceMatcher(None, seen.casefold(), sample.text.casefold())
@@ -47,6 +60,13 @@ def _contradicted(fonts: Sequence[LayerFont], recognizer: Recognizer) -> list[La
             elif len(seen) >= MIN_LETTERS and mean_confidence(readings) > SURE_CONFIDENCE:
                 doubts[at] += 1
     return [fonts[at] for at in doubts if 2 * doubts[at] > len(fonts[at].samples)]
+
+
+def _crop(sample: Sample, preview: Pixels) -> Crop:
+    """Of the word alone."""
+    quad = ZOOM * np.array(sample.corners)
+    start, end = np.floor(quad.min(axis=0)).clip(0), np.ceil(quad.max(axis=0))
+    return Crop(preview[window(np.r_[start, end])].copy(), quad - start, is_print=True)
 
 
 def _is_confirmed(sample: Sample) -> bool:

@@ -13,7 +13,7 @@ from etv_beam.engine.state import PageImage
 from etv_beam.fields.finding import lay_out_with_fields
 from etv_beam.imaging import suppression
 from etv_beam.imaging.ink import is_print
-from etv_beam.inputs.loading import load_page, render_page
+from etv_beam.inputs.loading import load_page, render_page, render_preview
 from etv_beam.records.page import Page
 from etv_beam.structure.blocks import Looks
 from etv_beam.text.scripts import count_scripts
@@ -32,7 +32,8 @@ def load(page: PageImage, settings: Settings) -> PageImage:
 def check_layer(page: PageImage, settings: Settings) -> PageImage:
     """Leave to OCR the words of the text layer that the page does not show."""
     if (recognizer := settings.chosen_recognizer) is not None:
-        layer = trusted_words(page.layer, page.fonts, recognizer)
+        preview = partial(_decode, page, render_preview, settings)
+        layer = trusted_words(page.layer, page.fonts, recognizer, preview)
         if len(layer) < len(page.layer):
             pixels = _decode(page, render_page, settings)
             page = replace(page, layer=layer, pixels=pixels, windows=())

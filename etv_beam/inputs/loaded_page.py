@@ -4,16 +4,18 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from etv_beam.imaging.arrays import Pixels
-from etv_beam.imaging.crops import Crop
 from etv_beam.records.page import Field, Word
 from etv_beam.text.style import Style
 
+ZOOM = 0.5
+"""Of a typed page's previews, such as its backdrop."""
+
 
 class Sample(NamedTuple):
-    """A word as the layer spells it, and as the page draws it."""
+    """A word as the layer spells it, and where the page draws it."""
 
     text: str
-    crop: Crop
+    corners: Sequence[Sequence[float]]
     glyphs: tuple[Hashable, ...] = ()
     """For each letter, if known: the same only where the same shape stands for the same letter."""
 

@@ -4,7 +4,7 @@ from etv_beam.imaging.arrays import Pixels
 from etv_beam.inputs.barcodes.reading import read_barcodes
 from etv_beam.inputs.documents import open_document
 from etv_beam.inputs.images import ImageDocument
-from etv_beam.inputs.loaded_page import LoadedPage
+from etv_beam.inputs.loaded_page import ZOOM, LoadedPage
 from etv_beam.inputs.sources import Content
 
 
@@ -26,3 +26,11 @@ def render_page(content: Content, number: int) -> Pixels:
     """All that a page shows, its text layer included."""
     with open_document(content) as document:
         return document.render(number)[0]
+
+
+def render_preview(content: Content, number: int) -> Pixels:
+    """The same of a typed page that has been loaded, grey and reduced."""
+    with open_document(content) as document:
+        assert not isinstance(document, ImageDocument)
+        with document.open_page(number) as page:
+            return page.render(ZOOM, grey=True)

@@ -8,10 +8,11 @@ import pikepdf
 import pypdfium2.raw as raw
 from pikepdf import ContentStreamInstruction, Name, Operator, Pdf, Stream
 
+from etv_beam.inputs.loaded_page import ZOOM
 from etv_beam.inputs.pdf import bulk
 from etv_beam.inputs.pdf.document import PdfPage
 from etv_beam.inputs.pdf.objects import MAX_DEPTH, entry, number
-from etv_beam.inputs.pdf.previews import ZOOM, hidden
+from etv_beam.inputs.pdf.previews import hidden
 
 SHOWING = ("Tj", "TJ", "'", '"')
 STARTING_ANEW = ("Td", "TD", "Tm", "T*", "'", '"', "ET")

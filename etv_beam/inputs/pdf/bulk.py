@@ -32,15 +32,16 @@ def of_objects(function: Any, addresses: Iterable[int | None], *more: Any) -> li
     return results(function, map(ctypes.c_void_p, addresses), *map(repeat, more))
 
 
-def outputs(function: Any, handle: ctypes.c_void_p, indexes: Sequence[int]) -> Array:
-    """A row of the numbers that `function(handle, index, ...)` writes through its pointers."""
+def outputs(function: Any, items: Sequence[Any], *handles: ctypes.c_void_p) -> Array:
+    """A row of the numbers that `function(*handles, item, ...)` writes through its pointers."""
     call = _unchecked(pointer(function).value, None)
-    rows, pointers = _scratch(function.argtypes[2]._type_, len(function.argtypes) - 2)
-    found = np.empty((len(indexes), rows.shape[1]))
-    for start in range(0, len(indexes), CALLS_AT_ONCE):
-        some = indexes[start : start + CALLS_AT_ONCE]
+    kinds = function.argtypes[len(handles) + 1 :]
+    rows, pointers = _scratch(kinds[0]._type_, len(kinds))
+    found = np.empty((len(items), rows.shape[1]))
+    for start in range(0, len(items), CALLS_AT_ONCE):
+        some = items[start : start + CALLS_AT_ONCE]
         rows.fill(0)  # a call that fails writes nothing
-        deque(map(call, repeat(handle), some, *pointers), maxlen=0)
+        deque(map(call, *map(repeat, handles), some, *pointers), maxlen=0)
         found[start : start + len(some)] = rows[: len(some)]
     return found
 

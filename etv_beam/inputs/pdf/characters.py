@@ -52,8 +52,8 @@ class Characters(NamedTuple):
         return Characters(
             handle,
             list(codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")),
-            bulk.outputs(raw.FPDFText_GetLooseCharBox, handle, every)[:, [0, 3, 2, 1]],
-            bulk.outputs(raw.FPDFText_GetCharBox, handle, every)[:, [0, 2, 1, 3]],
+            bulk.outputs(raw.FPDFText_GetLooseCharBox, every, handle)[:, [0, 3, 2, 1]],
+            bulk.outputs(raw.FPDFText_GetCharBox, every, handle)[:, [0, 2, 1, 3]],
         )
 
     def are_spaces(self) -> Array:
@@ -70,7 +70,7 @@ class Characters(NamedTuple):
             dict(zip(distinct, bulk.of_objects(function, distinct), strict=True))
             for function in (raw.FPDFTextObj_GetFont, raw.FPDFTextObj_GetTextRenderMode)
         )
-        a, b, c, d, *_ = bulk.outputs(raw.FPDFText_GetMatrix, self.handle, places).T
+        a, b, c, d, *_ = bulk.outputs(raw.FPDFText_GetMatrix, places, self.handle).T
         return Settings(
             [fonts[owner] or 0 for owner in owners],
             np.array([modes[owner] for owner in owners]),
@@ -80,10 +80,10 @@ class Characters(NamedTuple):
 
     def colours(self, places: Sequence[int]) -> Array:
         """Rows of red, green, blue and opacity."""
-        return bulk.outputs(raw.FPDFText_GetFillColor, self.handle, places).astype(np.uint8)
+        return bulk.outputs(raw.FPDFText_GetFillColor, places, self.handle).astype(np.uint8)
 
     def baselines(self, places: Sequence[int]) -> Array:
-        return bulk.outputs(raw.FPDFText_GetCharOrigin, self.handle, places)[:, 1]
+        return bulk.outputs(raw.FPDFText_GetCharOrigin, places, self.handle)[:, 1]
 
     def _each(self, function: Any, places: Sequence[int]) -> list[Any]:
         return bulk.results(function, repeat(self.handle), places)

@@ -154,10 +154,14 @@ class PdfPage:
         # A hair less, so that rounding error does not make a letter page 1701 pixels wide.
         self._scale *= 1 - 1e-7
         self.width, self.height = math.ceil(width * self._scale), math.ceil(height * self._scale)
+        self.has_annotations = False
+        """That may be drawn, as a link with no picture of its own is not."""
         for index in range(raw.FPDFPage_GetAnnotCount(handle)):
             with self._annotation(index) as annotation:
-                if raw.FPDFAnnot_GetSubtype(annotation) in ICONS:
+                if (kind := raw.FPDFAnnot_GetSubtype(annotation)) in ICONS:
                     raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+                if kind != raw.FPDF_ANNOT_LINK or raw.FPDFAnnot_HasKey(annotation, b"AP"):
+                    self.has_annotations = True
 
     @contextmanager
     def without_annotations(self, indexes: list[int]) -> Iterator[None]:
@@ -199,10 +203,11 @@ class PdfPage:
         ) as bitmap:
             return np.ascontiguousarray(bitmap.to_numpy())
 
-    def drawn_objects(self) -> Iterator[tuple[int, int]]:
-        """The type and the address of each, within forms too, in the order of drawing."""
+    def drawn_objects(self, within_forms: bool = True) -> Iterator[tuple[int, int]]:
+        """The type and the address of each, in the order of drawing."""
         count = raw.FPDFPage_CountObjects(self.handle)
-        return _leaves(raw.FPDFPage_GetObject, bulk.pointer(self.handle.raw), count)
+        own = _children(raw.FPDFPage_GetObject, bulk.pointer(self.handle.raw), count)
+        return _leaves(own) if within_forms else own
 
     def quad_of(self, box: pikepdf.Rectangle) -> Quads:
         return self.to_pixels(geometry.box_quads(box.llx, box.ury, box.urx, box.lly))
@@ -230,11 +235,15 @@ class PdfPage:
         return matrix
 
 
-def _leaves(child_of: Any, parent: ctypes.c_void_p, count: int) -> Iterator[tuple[int, int]]:
+def _children(child_of: Any, parent: ctypes.c_void_p, count: int) -> Iterator[tuple[int, int]]:
     items = bulk.results(child_of, repeat(parent), range(count))
-    for kind, item in zip(bulk.of_objects(raw.FPDFPageObj_GetType, items), items, strict=True):
+    return zip(bulk.of_objects(raw.FPDFPageObj_GetType, items), items, strict=True)
+
+
+def _leaves(objects: Iterator[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    for kind, item in objects:
         if kind == raw.FPDF_PAGEOBJ_FORM:
-            [within] = bulk.of_objects(raw.FPDFFormObj_CountObjects, [item])
-            yield from _leaves(raw.FPDFFormObj_GetObject, ctypes.c_void_p(item), within)
+            [count] = bulk.of_objects(raw.FPDFFormObj_CountObjects, [item])
+            yield from _leaves(_children(raw.FPDFFormObj_GetObject, ctypes.c_void_p(item), count))
         else:
             yield kind, item

@@ -43,7 +43,7 @@ def load_with_layer(page: PdfPage) -> LoadedPage:
 def typed_words(page: PdfPage) -> list[Word]:
     """What `load_with_layer` would take from the file, had every font its Unicode."""
     values = [word for words in read_fields(page).values() for word in words]
-    visible = _visible(previews) if (previews := Previews.of(page)) else []
+    visible = _visible(previews) if (previews := Previews(page)).text else []
     return list(_records([*visible, *values]))
 
 
@@ -56,10 +56,10 @@ def _visible(previews: Previews) -> list[LayerWord]:
 
 
 def _load_content(page: PdfPage) -> LoadedPage:
-    if (previews := Previews.of(page)) is None:
+    if not (previews := Previews(page)).text:
         return _as_picture(page)
     words, unmapped = _split_unmapped(_visible(previews))
-    backdrop = None if is_flat(previews.bare) else previews.bare
+    backdrop = None if previews.is_text_alone or is_flat(previews.bare) else previews.bare
     if unmapped and not words:
         return _as_picture(page)._replace(backdrop=backdrop)
     has_typed_bars = any(
@@ -68,8 +68,7 @@ def _load_content(page: PdfPage) -> LoadedPage:
     pixels, windows = left_to_read(page, previews.text, backdrop, [word.quad for word in unmapped])
     words = join_drop_capitals(words)
     fonts = tuple(
-        LayerFont(tuple(own), samples_of([words[at] for at in own], previews))
-        for own in _by_font(words)
+        LayerFont(tuple(own), samples_of([words[at] for at in own])) for own in _by_font(words)
     )
     layer = _records(words)
     styles = {tuple(record.quad): word.style for record, word in zip(layer, words, strict=True)}

@@ -1,46 +1,50 @@
 """Small renderings of a page with and without its text, which show how much of that is seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import cached_property
 
 import cv2
 import numpy as np
 import pypdfium2.raw as raw
 
 from etv_beam.imaging.arrays import Array, Pixels
+from etv_beam.inputs.loaded_page import ZOOM
 from etv_beam.inputs.pdf import bulk
 from etv_beam.inputs.pdf.document import PdfPage
 
-ZOOM = 0.5
 MIN_CONTRAST = 16
 """Between a glyph and its ground, of 255."""
 THIN_PIXELS = 2.5
 
 
-class Previews(NamedTuple):
-    page: PdfPage
-    text: list[int]
-    """The addresses of the page's text objects."""
-    graphics: list[int]
-    """All its others."""
-    whole: Pixels
-    bare: Pixels
-    """Without the text."""
+class Previews:
+    """Each is drawn when it is first needed, which must be while nothing is `hidden`."""
 
-    @staticmethod
-    def of(page: PdfPage) -> "Previews | None":
-        """None for a page without text."""
-        text: list[int] = []
-        graphics: list[int] = []
-        for kind, item in page.drawn_objects():
-            (text if kind == raw.FPDF_PAGEOBJ_TEXT else graphics).append(item)
-        if not text:
-            return None
-        whole = _without(page, [])
-        is_text_alone = not graphics and not raw.FPDFPage_GetAnnotCount(page.handle)
-        bare = np.full_like(whole, 255) if is_text_alone else _without(page, text)
-        return Previews(page, text, graphics, whole, bare)
+    def __init__(self, page: PdfPage) -> None:
+        self.page = page
+        self.text, self.graphics = text_and_graphics(page.drawn_objects())
+        self.is_text_alone = not self.graphics and not page.has_annotations
+
+    @cached_property
+    def whole(self) -> Pixels:
+        return _without(self.page, [])
+
+    @cached_property
+    def bare(self) -> Pixels:
+        """Without the text."""
+        if self.is_text_alone:
+            return np.full_like(self.whole, 255)
+        return _without(self.page, self.text)
+
+
+def text_and_graphics(objects: Iterable[tuple[int, int]]) -> tuple[list[int], list[int]]:
+    """The addresses of the text objects, and of all the others."""
+    text: list[int] = []
+    graphics: list[int] = []
+    for kind, item in objects:
+        (text if kind == raw.FPDF_PAGEOBJ_TEXT else graphics).append(item)
+    return text, graphics
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import shapely
 
 from etv_beam.imaging.arrays import Array
 from etv_beam.inputs.pdf.characters import Characters
+from etv_beam.inputs.pdf.plain_sight import is_in_plain_sight
 from etv_beam.inputs.pdf.previews import (
     MIN_CONTRAST,
     Previews,
@@ -30,32 +31,37 @@ MAX_RULE_SHARE = 0.5
 """Of a character's box, that a line through it may cover."""
 
 
-def seen_characters(previews: Previews) -> Iterator[tuple[Characters, Array]]:
+def seen_characters(previews: Previews) -> Iterator[tuple[Characters, Array | None]]:
     """The page's characters, and whether each shows: not under a bar, white on white or cropped.
+
+    None stands for all of them.
 
     Where new text is typed over a patch that hides the old, the two come apart, as PDFium would
     take a character that they have in the same place for one.
     """
-    with _characters(previews, []) as (characters, boxes):
+    with _characters(previews, []) as characters:
+        if is_in_plain_sight(characters, previews):
+            yield characters, None
+            return
+        boxes = in_preview(characters.inks, previews)
         shares = ink_shares(boxes, previews, [], cv2.absdiff(previews.whole, previews.bare))
         if not (stale := _typed_over(characters, boxes, shares, previews)):
             yield characters, _is_shown(characters, boxes, shares, previews)
             return
     old, new = _split(previews.text, stale)
     for own, others in ((old, new), (new, old)):
-        with _characters(previews, others) as (characters, boxes):
+        with _characters(previews, others) as characters:
+            boxes = in_preview(characters.inks, previews)
             shares = shares_alone(boxes, previews, own, others)
             yield characters, _is_shown(characters, boxes, shares, previews)
 
 
 @contextmanager
-def _characters(previews: Previews, left_out: list[int]) -> Iterator[tuple[Characters, Array]]:
-    """With their boxes in the previews."""
+def _characters(previews: Previews, left_out: list[int]) -> Iterator[Characters]:
     with hidden(left_out):
         text = previews.page.handle.get_textpage()
     with closing(text):
-        characters = Characters.of(text.raw)
-        yield characters, in_preview(characters.inks, previews)
+        yield Characters.of(text.raw)
 
 
 def _split(items: list[int], chosen: set[int]) -> tuple[list[int], list[int]]:
