@@ -1,20 +1,20 @@
 """The `etv-beam` command. Each subcommand is a module that is imported only when it runs."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 
 from etv_beam import __version__
-from etv_beam.pipelines import exits
-from etv_beam.runtime.child import OBJECTS_BETWEEN_COLLECTIONS
+from etv_beam.pipelines import exits, startup
 
 COMMANDS = {
     "extract": "read photos, scans and PDFs into located text",
     "enrich": "fill the empty text spans of a layout JSON",
+    "yaml": "run a pipeline that is written in Beam YAML",
     "evaluate": "score results against labels",
     "train": "train or fine-tune the detector or the recogniser",
     "export": "turn a checkpoint into the Keras and int8 weights",
@@ -26,9 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is not None:
         return _run(argv, import_module)
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-    can_resume = sys.argv[1:2] in (["extract"], ["train"])
+    argv = sys.argv[1:]
+    can_resume = argv[:1] in (["extract"], ["train"])
     with exits.owning_process("; run it again with --resume to go on" * can_resume):
-        return _run(sys.argv[1:], _import_for_good)
+        return _run(argv, partial(startup.import_without, startup.idle_packages(argv)))
 
 
 def _run(argv: Sequence[str], load: Callable[[str], ModuleType]) -> int:
@@ -43,18 +44,3 @@ def _run(argv: Sequence[str], load: Callable[[str], ModuleType]) -> int:
     )
     module = f"etv_beam.pipelines.commands.{command}"
     return exits.status_of(own.prog, lambda: load(module).main(own, argv[1:]))
-
-
-def _import_for_good(name: str) -> ModuleType:
-    """Beam's modules last as long as the process, and searching them for garbage costs a second."""
-    gc.disable()
-    # Beam takes a fifth longer if it finds pandas, for type hints that no command uses.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
-    try:
-        return import_module(name)
-    finally:
-        if sys.modules["pandas"] is None:
-            del sys.modules["pandas"]
-        gc.freeze()
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        gc.enable()

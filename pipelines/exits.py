@@ -17,7 +17,9 @@ EXPECTED = (ValueError, OSError, SetupError, DocumentError)
 """Errors that get a line, not a traceback."""
 BEAM_NOISE = (
     "apitools not found",  # a client that only runs with the gcp extra use
-    "No shards found to finalize",  # there were no failures
+    "No shards found to finalize",  # there was nothing to write
+    "Could not find a compatible bson",  # MongoDB's client was left out
+    "Could not load ML transform",  # and so was TensorFlow
     "If direct_num_workers is not equal to 1",  # the engines do run in parallel
 )
 SIGNALLED = 128

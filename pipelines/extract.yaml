@@ -1,6 +1,5 @@
 # Reads a folder into JSON. Run it with:
-#   python -m apache_beam.yaml.main --yaml_pipeline_file=pipelines/extract.yaml \
-#     --jinja_variables='{"input": "samples", "output": "out"}' --runner=FnApiRunner
+#   etv-beam yaml pipelines/extract.yaml --jinja_variables='{"input": "samples", "output": "out"}'
 pipeline:
   transforms:
     - type: Create
@@ -13,7 +12,6 @@ pipeline:
       input: Documents
       config:
         field: path
-        lang: eng
         error_handling:
           output: failures
 

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 import tempfile
 import uuid
 from pathlib import Path
@@ -42,6 +44,12 @@ def command(*arguments):
         return cli.main([str(argument) for argument in arguments])
     except SystemExit as stop:
         return stop.code
+
+
+def modules_of_command(*arguments):
+    """Those that it imports, when it has a process to itself. It must succeed."""
+    program = f"import sys, {cli.__name__} as cli; assert not cli.main(); print(*sys.modules)"
+    return subprocess.check_output([sys.executable, "-c", program, *arguments], text=True).split()
 
 
 def json_lines(folder, prefix):

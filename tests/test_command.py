@@ -6,9 +6,10 @@ import pyarrow.parquet as parquet
 import pytest
 
 from etv_beam.formats.registry import FORMATS
+from etv_beam.pipelines import startup
 from etv_beam.records.codec import to_dict
 from tests.drawing import draw, pdf, typed
-from tests.running import command, records
+from tests.running import command, modules_of_command, records
 
 
 def test_every_format_and_a_summary_of_failures(reader, folder, note, out, capsys):
@@ -71,6 +72,14 @@ def test_a_run_within_a_callers_process_leaves_its_logging_alone(note, out):
     before = state()
     assert command("extract", note, "--output", out) == 0
     assert state() == before
+
+
+def test_cloud_clients_are_imported_only_for_a_run_that_may_need_them(note, out):
+    clients = {"boto3", "google.cloud.storage"}
+    assert not clients & {*modules_of_command("extract", note, "--output", out)}
+    assert clients < {*modules_of_command("extract", "--output", out, "--resume")}
+    for asked in (["s3://b/in"], ["--output=gs://b/out"], ["--table", "t"], ["--runner=Dataflow"]):
+        assert "boto3" not in startup.idle_packages(["extract", *asked])
 
 
 def test_evaluate_scores_stored_results_and_fresh_ones(tmp_path, out, capsys):

@@ -27,10 +27,11 @@ from etv_beam.pipelines.jobs.batch import BatchJob
 from etv_beam.pipelines.jobs.manifest import Manifest
 from etv_beam.pipelines.jobs.output_folder import OutputFolder
 from etv_beam.pipelines.jobs.streaming import extract_by_window, notified_files
+from etv_beam.pipelines.samples import draw_samples
 from etv_beam.transforms import WriteJsonl
 from etv_beam.transforms.schemas import bigquery_schema
 from tests.drawing import NOTE, pdf, typed
-from tests.running import OFFLINE_DATAFLOW, records, run
+from tests.running import OFFLINE_DATAFLOW, modules_of_command, records, run
 from tests.test_transforms import ON_PRISM, needs_prism
 
 ROOT = Path(__file__).parents[1]
@@ -167,19 +168,46 @@ def test_only_notifications_of_new_files_are_read():
     assert names() == []
 
 
-def test_the_yaml_pipeline(note, tmp_path):
+def test_the_yaml_pipeline_starts_without_tensorflow(note, tmp_path):
     (tmp_path / "bad.png").write_bytes(b"")
     variables = json.dumps({"input": str(tmp_path / "*.png"), "output": str(tmp_path / "out")})
     file = ROOT / "pipelines" / "extract.yaml"
-    yaml_main.run(
-        [f"--yaml_pipeline_file={file}", f"--jinja_variables={variables}", "--runner=FnApiRunner"]
-    )
+    assert "tensorflow" not in modules_of_command("yaml", file, f"--jinja_variables={variables}")
     [page], [failure] = (
         [json.loads(f.read_text()) for f in tmp_path.glob(f"out/{n}*")]
         for n in ("pages", "failures")
     )
     assert page == {"source": str(note), "page": 1, "text": NOTE}
     assert failure["message"] == "the file is empty"
+
+
+def test_yaml_maps_and_writes_a_forms_fields(tmp_path):
+    draw_samples(tmp_path)
+    spec = f"""
+    pipeline:
+      type: chain
+      transforms:
+        - {{type: Create, config: {{elements: [{{path: "{tmp_path}/claim.png"}}]}}}}
+        - type: ExtractText
+        - type: MapToFields
+          config:
+            language: python
+            fields:
+              fields: fields
+              claim: "next(one.value for one in fields if one.name == 'Claim No')"
+        - {{type: WriteToJson, config: {{path: "{tmp_path}/forms.json"}}}}
+    providers:
+      - include: {ROOT}/transforms/provider.yaml
+    """
+    yaml_main.run([f"--yaml_pipeline={spec}", "--runner=FnApiRunner"])
+    [row] = (json.loads(file.read_text()) for file in tmp_path.glob("forms.json*"))
+    found = {(field["kind"], field["name"], field["value"]) for field in row["fields"]}
+    assert row["claim"] == "48213"
+    assert found >= {
+        ("text", "Claim No", "48213"),
+        ("checkbox", "Yes", "checked"),
+        ("barcode", "QR Code", "LC-48213"),
+    }
 
 
 def test_yaml_enrichment_with_error_handling(note):

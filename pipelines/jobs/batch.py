@@ -2,11 +2,12 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
 from apache_beam.pvalue import AsIter
 
 from etv_beam import transforms
@@ -20,7 +21,7 @@ from etv_beam.pipelines.jobs.output_folder import OutputFolder, Rerun
 from etv_beam.pipelines.jobs.preparation import Preparation, Work
 from etv_beam.pipelines.jobs.skipping import split_skipped
 from etv_beam.records.codec import page_from_json, to_json
-from etv_beam.records.page import Page
+from etv_beam.records.page import Failure, Page
 from etv_beam.runtime.paths import is_uri
 from etv_beam.transforms import (
     ExtractText,
@@ -57,32 +58,31 @@ class BatchJob:
             encoded | beam.Map(_decode) | MatchDocuments().with_exception_handling()
         )
         work = Preparation(self.output, self.manifest, self.rerun).apply(matches)
-        done = work.done if self.rerun == "resume" else None
-        extract = ExtractText(done=done, report_skipped=True, **self.options)
+        extract = ExtractText(done=work.done, report_skipped=True, **self.options)
         fresh, unread = work.sources | with_hints(
             extract.with_exception_handling(), pipeline.options
         )
         if self.ticks:
             work.sources | "NoteDocuments" >> beam.Map(progress.note_document, self.ticks)
             for name, pages in (("Fresh", fresh), ("Done", work.done)):
-                pages | f"Note{name}" >> beam.Map(
-                    progress.note_page, self.ticks, self.options.get("pages")
-                )
+                if pages is not None:
+                    note = beam.Map(progress.note_page, self.ticks, self.options.get("pages"))
+                    pages | f"Note{name}" >> note
 
         fresh |= "KeepLock" >> beam.Map(self._keep_lock)
         if is_local(pipeline.options):
             kept = fresh | "CommitPages" >> beam.ParDo(_CommitFn(self.output))
         else:
-            kept = fresh | "WritePages" >> self._records(Kind.PAGES, "pages")
+            write = WriteJsonl(self.output.staging(Kind.PAGES), f"pages-{self.output.run}")
+            kept = fresh | "WritePages" >> write
         pages_files = _after("PublishPages", [kept], self._publish_pages)
 
         failures, skipped = split_skipped((unmatched, unread) | "Unread" >> beam.Flatten())
-        written = [pages_files, skipped | "WriteSkipped" >> self._records(Kind.SUMMARY, "skipped")]
+        written = [pages_files]
         if self.manifest.table or set(self.manifest.formats) - {"jsonl"}:
             failures, derived = self._derive(pages_files, failures, work)
             written += derived
-        written.append(failures | "WriteFailures" >> self._records(Kind.SUMMARY, "failures"))
-        _after("Finish", written, self._finish)
+        _after("Finish", [failures, skipped, *written], self._finish)
 
     def _derive(self, pages_files: Any, failures: Any, work: Work) -> tuple[Any, list[Any]]:
         """The other formats, from all the stored pages, old and new. It adds their failures."""
@@ -112,28 +112,33 @@ class BatchJob:
                 written.append(((pages, failures) if format.takes_failures else pages) | write)
         return failures, written
 
-    def _records(self, kind: Kind, prefix: str) -> beam.PTransform:
-        return WriteJsonl(self.output.staging(kind), f"{prefix}-{self.output.run}")
-
     def _keep_lock(self, element: Any) -> Any:
         self.output.lock.renew()
         return element
 
-    def _publish_pages(self) -> Iterator[str]:
+    def _publish_pages(self, *_: object) -> Iterator[str]:
         self.output.publish(Kind.PAGES)
         # On a disk, readers find files of pages and of failures even if there are none.
         if not is_uri(self.output.path) and not self.output.records("pages-"):
             self.output.commit_pages(b"")
         yield from self.output.records("pages-")
 
-    def _note_table(self) -> None:
+    def _note_table(self, *_: object) -> None:
         self.output.note_filled(str(self.manifest.table))
 
-    def _finish(self) -> None:
-        folder = self.output.staging(Kind.SUMMARY)
-        if not is_uri(folder) and not files.under(folder, "failures-"):
-            files.write(os.path.join(folder, f"failures-{self.output.run}.jsonl"), b"")
+    def _finish(self, failures: Iterable[Failure], skipped: Iterable[Failure], *_: object) -> None:
+        """These are few, and each of Beam's file sinks adds a dozen steps to a job."""
+        self._list("failures", failures, even_if_none=not is_uri(self.output.path))
+        self._list("skipped", skipped)
         self.output.finish()
+
+    def _list(self, prefix: str, records: Iterable[Failure], even_if_none: bool = False) -> None:
+        if even_if_none or any(records):
+            folder = self.output.staging(Kind.SUMMARY)
+            with files.writing(
+                FileSystems.join(folder, f"{prefix}-{self.output.run}.jsonl")
+            ) as file:
+                file.writelines(f"{to_json(record)}\n".encode() for record in records)
 
 
 class _CommitFn(beam.DoFn):
@@ -170,6 +175,8 @@ def _decode(name: bytes) -> str:
 
 
 def _after(label: str, collections: Sequence[Any], step: Any) -> Any:
-    """Calls `step` once all the collections are complete, and gives what it yields."""
-    once = collections[0].pipeline | f"Before{label}" >> beam.Create([0])
-    return once | label >> beam.FlatMap(lambda *_: step(), *map(AsIter, collections))
+    """Calls `step` with all the collections once they are complete, and gives what it yields."""
+    once = collections[0].pipeline | f"Before{label}" >> beam.Impulse()
+    return once | label >> beam.FlatMap(
+        lambda _, *complete: step(*complete), *map(AsIter, collections)
+    )

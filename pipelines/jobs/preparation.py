@@ -33,8 +33,8 @@ CLOCK_SLACK_SECONDS = 2
 
 class Work(NamedTuple):
     sources: beam.PCollection[Source]
-    done: beam.PCollection[Page]
-    """Without their content."""
+    done: beam.PCollection[Page] | None
+    """Of a resumed run, without their content."""
     versions: beam.PCollection[tuple[str, Version]]
     """By the name that records give as their `source`."""
 
@@ -47,18 +47,22 @@ class Preparation:
 
     def apply(self, matches: beam.PCollection[Source]) -> Work:
         """No source comes out before the folder is ready for its pages."""
-        once = matches.pipeline | "Once" >> beam.Create([0])
-        tags = ("ours", "stems", "obstacles", "pages", "versions")
+        once = matches.pipeline | "Once" >> beam.Impulse()
+        is_resumed = self.rerun == "resume"
+        tags = ("ours", "stems", "obstacles", *("pages", "versions") * is_resumed)
         found = _by_tag(once, "Survey", beam.FlatMap(self._survey), tags)
-        done = found.pages | "SpreadDone" >> beam.Reshuffle() | beam.FlatMap(_done_pages)
         by_name = found.ours | "OursByName" >> beam.Map(lambda entry: (entry.name, True))
-        documents = {
+        by_place = {
             "matches": matches
             | beam.Filter(self._is_input, AsMultiMap(by_name))
-            | "MatchesByPlace" >> beam.Map(lambda source: (_place(source), source)),
-            "done": done | beam.MapTuple(_done_by_place),
-            "versions": found.versions,
-        } | "JoinDocuments" >> beam.CoGroupByKey()
+            | "MatchesByPlace" >> beam.Map(lambda source: (_place(source), source))
+        }
+        done = None
+        if is_resumed:
+            stored = found.pages | "SpreadDone" >> beam.Reshuffle() | beam.FlatMap(_done_pages)
+            by_place |= {"done": stored | beam.MapTuple(_done_by_place), "versions": found.versions}
+            done = stored | "Done" >> beam.Keys()
+        documents = by_place | "JoinDocuments" >> beam.CoGroupByKey()
         check = beam.FlatMap(self._check, AsDict(found.stems))
         checked = _by_tag(documents, "Check", check, ("sources", "versions", "obstacles"))
         obstacles = (found.obstacles, checked.obstacles) | "AllObstacles" >> beam.Flatten()
@@ -66,7 +70,7 @@ class Preparation:
         started = once | "Start" >> beam.Map(self._start, *sides)
         return Work(
             checked.sources | "Started" >> beam.Map(lambda source, _: source, AsSingleton(started)),
-            done | "Done" >> beam.Keys(),
+            done,
             checked.versions,
         )
 
@@ -116,7 +120,9 @@ class Preparation:
         self, document: tuple[bytes, dict[str, Iterable[Any]]], stems: Mapping[str, str]
     ) -> Iterator[Any]:
         self.output.lock.renew()
-        matches, done, versions = (list(document[1][k]) for k in ("matches", "done", "versions"))
+        matches, done, versions = (
+            list(document[1].get(k, ())) for k in ("matches", "done", "versions")
+        )
         name, written = min(done, default=(None, 0))
         earlier = versions[0] if versions else None
         if not matches:  # its pages stay, and it may come back

@@ -9,5 +9,8 @@ from etv_beam.transforms.stages.reading import SKIP
 
 
 def split_skipped(unread: beam.PCollection[Failure]) -> Any:
-    """The pair (failures, skipped)."""
-    return unread | "SplitSkipped" >> beam.Partition(lambda one, _: int(one.stage == SKIP), 2)
+    """The pair (failures, skipped). `BundleBasedDirectRunner` mixes a `Partition`'s side inputs."""
+    return (
+        unread | "Failed" >> beam.Filter(lambda one: one.stage != SKIP),
+        unread | "Skipped" >> beam.Filter(lambda one: one.stage == SKIP),
+    )
