@@ -26,6 +26,7 @@ REFERENCE_MARKS = ("*", "†", "‡", "¶")
 SENTENCE_END = re.compile(
     r"[.!?:\u3002\uff01\uff1f\u061f\u0964][\"'\u201d\u2019\u00bb)\]]*\d{0,3}$"
 )
+_OPEN_END = re.compile(r"[a-z,)] (an?|the|of|and|or|for|to|in|with|by|from)$")
 _CONTINUED = r"(continued|cont['\u2019]?d\.?|cont\.|concluded|fortsetzung|suite|continuaci.n)"
 _REMINDER = re.compile(rf"(?i)\({_CONTINUED}\)|^\W*(table )?{_CONTINUED}( (on|from) .*page)?\W*$")
 
@@ -75,7 +76,8 @@ def starts_a_column(before: Placed, after: Placed) -> bool:
 def continues_paragraph(before: Block, after: Block) -> bool:
     """For blocks that the end of a column or a figure has parted."""
     last, first = lines_of(before)[-1], lines_of(after)[0]
-    is_a_label = len(before.lines) == 1 and not _has_long_lines(before)
+    runs_on = any(marks.runs_on(line.text) for line in before.lines[1:])
+    is_a_label = not (runs_on or _has_long_lines(before))
     if is_a_label or not any(map(str.isalpha, last.text)):
         return False
     if _is_mid_sentence(last.text, first.text):
@@ -137,9 +139,10 @@ def _columns_agree(first: Block, second: Block) -> bool:
 
 def _is_mid_sentence(line: str, following: str) -> bool:
     is_divided = line[-1] in HYPHENS + SOFT_HYPHEN and line[-2:-1].isalpha()
-    return not marks.is_list_marker(following.split(" ", 1)[0]) and (
-        is_divided or marks.runs_on(following)
-    )
+    word = following.split(" ", 1)[0]
+    is_an_address = word == following and marks.ADDRESS.search(word) and not marks.runs_on(line)
+    goes_on = (marks.runs_on(word) and not is_an_address) or _OPEN_END.search(line)
+    return not marks.is_list_marker(word) and bool(is_divided or goes_on)
 
 
 def _has_room(block: Block, line: Line, following: Line) -> bool:

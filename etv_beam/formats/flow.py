@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from etv_beam.formats import continuation
 from etv_beam.formats.continuation import Placed, height, length, lines_of, offset
-from etv_beam.formats.document import Document, shown_blocks
+from etv_beam.formats.document import Document
+from etv_beam.formats.furniture import Furniture
 from etv_beam.formats.hyphens import Spelling
 from etv_beam.formats.tables import Table
 from etv_beam.records.page import Block, Line, Page
 from etv_beam.records.roles import Role
 from etv_beam.structure import marks
 
-FURNITURE = (Role.HEADER, Role.FOOTER)
 FLOATS = (Role.FIGURE, Role.TABLE, Role.CAPTION, Role.FOOTNOTE)
 MAX_PAGES_APART = 2
 """Of a paragraph's parts, which a whole page of figures may part."""
@@ -70,6 +70,7 @@ def passages(document: Document) -> Iterator[Passage | str]:
 class _Flow:
     def __init__(self, spelling: Spelling) -> None:
         self._spelling = spelling
+        self._furniture = Furniture()
         self._open = deque[Passage]()
         """The latest passage of the body, and the floats since. They may yet go on."""
         self._is_after_a_float = False
@@ -84,9 +85,7 @@ class _Flow:
             yield passage
 
     def read(self, page: Page) -> Iterator[Passage]:
-        for block in shown_blocks(page):
-            if block.role in FURNITURE:
-                continue
+        for block in self._furniture.body_of(page):
             passage = self._passage(Placed(block, page.page))
             is_a_note = self._is_after_a_float and continuation.is_a_note(block)
             is_a_reminder = continuation.is_a_reminder(block)

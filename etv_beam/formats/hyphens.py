@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from etv_beam.text import direction
+from etv_beam.text.english import english_words
 
 SOFT_HYPHEN = "\u00ad"
 HYPHENS = "-\u2010"
@@ -68,6 +69,11 @@ class Spelling:
         if head + tail in self._words:
             return True
         if COMPOUND.fullmatch(f"{head}-{tail}"):
+            return False
+        english = english_words()
+        if head + tail in english and after[0].islower():
+            return True
+        if {head, tail} <= english and min(len(head), len(tail)) > MIN_PART:
             return False
         are_words = tail in self._words and (
             (head in self._words and min(len(head), len(tail)) >= MIN_PART)

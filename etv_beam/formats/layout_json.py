@@ -1,6 +1,7 @@
 """Pages as MinerU's layout JSON: blocks are its regions, and lines its spans."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import IO, Any
 
 import shapely
@@ -72,16 +73,29 @@ def _detections(page: Page) -> list[dict[str, Any]]:
 
 def _category(blocks: list[Block], index: int) -> int:
     """A caption's, or a note's, depends on what it stands next to."""
-    block, around = blocks[index], blocks[max(index - 1, 0) : index + 2]
-    insets = [other for other in around if other.role in (Role.TABLE, Role.FIGURE)]
-    nearest = min(insets, key=lambda other: _gap(block, other), default=None)
-    if nearest and nearest.role == Role.TABLE and block.lines:
-        if block.role == Role.CAPTION:
+    block = blocks[index]
+    if block.role == Role.CAPTION:
+        around = blocks[max(index - 1, 0) : index + 2]
+        insets = [other for other in around if other.role in (Role.TABLE, Role.FIGURE)]
+        nearest = min(insets, key=lambda other: _gap(block, other), default=None)
+        is_named = marks.CAPTION.match(block.text)
+        if marks.TABLE.match(block.text) if is_named else nearest and nearest.role == Role.TABLE:
             return TABLE_CAPTION
-        reach = MAX_LINES_TO_A_NOTE * height(block.lines[0].quad)
-        if block.role == Role.FOOTNOTE and _gap(block, nearest) < reach:
-            return TABLE_FOOTNOTE
+    if block.role == Role.FOOTNOTE and _is_under_a_table(blocks[: index + 1]):
+        return TABLE_FOOTNOTE
     return CATEGORIES.get(block.role, CATEGORIES[Role.TEXT])
+
+
+def _is_under_a_table(blocks: list[Block]) -> bool:
+    """Whether the last is, or is under its other notes."""
+    for note, above in pairwise(reversed(blocks)):
+        if note.role != Role.FOOTNOTE or not note.lines:
+            break
+        if _gap(note, above) > MAX_LINES_TO_A_NOTE * height(note.lines[0].quad):
+            break
+        if above.role == Role.TABLE:
+            return True
+    return False
 
 
 def _gap(first: Block, second: Block) -> float:

@@ -1,17 +1,19 @@
 """CommonMark, with GitHub's tables."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import IO, NamedTuple
 
-from etv_beam.formats.continuation import height, offset, starts_a_column
+from etv_beam.formats.continuation import height, length, lines_of, offset, starts_a_column
 from etv_beam.formats.document import Document
 from etv_beam.formats.flow import Passage, passages
 from etv_beam.formats.tables import Table
 from etv_beam.records.roles import Role
 from etv_beam.structure import marks
+from etv_beam.structure.bullets import MIN_RING_GAP
 
 MAX_HEADING_LEVEL = 6
 MIN_FENCE = 3
@@ -103,7 +105,7 @@ def _list(items: list[Passage]) -> str:
         sibling = path[depth] if depth < len(path) else None
         del path[depth:]
         indent = path[-1].indent + " " * len(path[-1].marker) if path else ""
-        number, text = _split_marker(passage.text, is_alone=looks[_look(passage)] == 1)
+        number, text = _split_marker(passage, is_alone=looks[_look(passage)] == 1)
         marker = "- "
         if number is not None:
             delimiter = "."
@@ -120,25 +122,46 @@ def _list(items: list[Passage]) -> str:
     return "\n".join(lines)
 
 
-def _split_marker(text: str, is_alone: bool) -> tuple[int | None, str]:
+def _split_marker(item: Passage, is_alone: bool) -> tuple[int | None, str]:
     """The item's number if it has one, and its text. A marker such as (a) stays in the text."""
+    text = item.text
     marker, _, rest = text.partition(" ")
     if rest and (number := _NUMBERED.fullmatch(marker)):
         return int(number[1]), rest
     is_telling = _TELLING_BULLET.match(text) or (is_alone and _SIGN.fullmatch(marker))
-    is_plain = rest and marks.BULLET.fullmatch(marker) and not is_telling
+    is_plain = rest and (marks.BULLET.fullmatch(marker) or _has_a_ring(item)) and not is_telling
     return None, rest if is_plain else text
+
+
+def _has_a_ring(item: Passage) -> bool:
+    """As its bullet. The word `o` stands closer to the next."""
+    first, *rest = lines_of(item.parts[0].block)[0].words
+    if not rest or first.text not in marks.ROUND_BULLETS:
+        return False
+    gap = offset(rest[0].quad, first.quad)[0] - length(first.quad)
+    return gap > MIN_RING_GAP * height(rest[0].quad)
+
+
+def _indent(item: Passage, earlier: Passage) -> float:
+    """In line heights. Markers differ in width, and some were not read, so the words must agree."""
+
+    def starts(passage: Passage) -> list[Sequence[float]]:
+        first, *rest = lines_of(passage.parts[0].block)[0].words
+        is_marked = rest and (marks.is_list_marker(first.text) or _has_a_ring(passage))
+        return [first.quad, (rest[0] if is_marked else first).quad]
+
+    shifts = (offset(*pair)[0] for pair in zip(starts(item), starts(earlier), strict=True))
+    return min(shifts, key=abs) / (height(item.spans[0].quad) or math.inf)
 
 
 def _depth(item: Passage, path: list[_Item]) -> int:
     """By its indent, or in a new column by the look of its marker."""
-    start = item.spans[0].quad
     for depth, (earlier, *_) in reversed(list(enumerate(path))):
         if starts_a_column(earlier.parts[0], item.parts[0]):
             if _look(earlier) == _look(item):
                 return depth
             continue
-        indent = offset(start, earlier.spans[0].quad)[0] / height(start) if height(start) else 0
+        indent = _indent(item, earlier)
         if indent > -MIN_NESTING_INDENT:
             return depth + (indent > MIN_NESTING_INDENT)
     return 0

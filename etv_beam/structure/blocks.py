@@ -1,7 +1,7 @@
 """From loose words to lines and blocks, in reading order, each block with a role."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from etv_beam.structure.artwork import WORKING_HEIGHT, Artwork, find_artwork
 from etv_beam.structure.assembly import blocks_of
 from etv_beam.structure.boxes import Box
 from etv_beam.structure.bullets import mark_bullets, seat_bullets
+from etv_beam.structure.margins import FURNITURE, is_in_side_margin
 from etv_beam.structure.parts import Part, find_parts
 from etv_beam.structure.sheet import Sheet, View
 from etv_beam.structure.tilt import straighten
@@ -25,6 +26,7 @@ MAX_SKEW = math.radians(35)
 COMPASS_DEGREES = 5
 LEAST_ROTATION = -45
 """Degrees are given from here, so that a slight turn either way is a small number."""
+MIN_LINES_OF_TEXT = 12
 MIN_WORDS_FOR_ARTWORK = 12
 """Of a further direction. Fewer are a stamp or a label, and no table."""
 
@@ -66,8 +68,11 @@ def lay_out_page(
         layouts.append(_one_direction(words, (width, height), looks, is_main=not layouts))
         placed = {at for part in layouts[-1].parts for row in part.rows for at in row.tolist()}
         words = [word for at, word in enumerate(words) if at not in placed]
-    blocks = [block for layout in layouts for block in layout.blocks]
-    return layouts[0]._replace(blocks=blocks) if layouts else Layout([])
+    if not layouts:
+        return Layout([])
+    main, *others = layouts
+    turned = [block for layout in others for block in layout.blocks]
+    return main._replace(blocks=[*main.blocks, *_with_side_margins(turned, main, (width, height))])
 
 
 def survey(words: Sequence[Word], width: int, looks: Looks) -> tuple[Sheet, Artwork]:
@@ -95,13 +100,28 @@ def _one_direction(
     sheet, drawn = survey(words, size[0], looks)
     if not is_main:  # that has taken the figures
         drawn = drawn._replace(pictures=[], has_figures=False)
-    page = Box(*geometry.bounds(geometry.box_quads(0, 0, *size), sheet.angle).tolist())
-    parts = find_parts(sheet, drawn, page)
+    parts = find_parts(sheet, drawn, _page(size, sheet))
     if not is_main and len(words) < MIN_WORDS_FOR_ARTWORK:  # a stamp heads nothing
         parts = [Part(Role.TEXT, part.rows) if part.role is Role.TITLE else part for part in parts]
     degrees = (math.degrees(sheet.angle) - LEAST_ROTATION) % 360 + LEAST_ROTATION
     rotation = round(degrees, 1) + 0.0  # never -0.0
     return Layout(list(blocks_of(sheet, words, parts)), rotation, sheet, drawn, parts)
+
+
+def _with_side_margins(turned: list[Block], main: Layout, size: tuple[int, int]) -> Iterator[Block]:
+    """What runs along the side of a page of text is furniture, as its footer is."""
+    sheet = main.sheet
+    rows = [row for part in main.parts if part.role not in FURNITURE for row in part.rows]
+    for block in turned:
+        if sheet and len(rows) >= MIN_LINES_OF_TEXT and not block.cells:
+            box = Box(*geometry.bounds(np.reshape(block.quad, (4, 2)), sheet.angle).tolist())
+            if is_in_side_margin(box, sheet.box(np.concatenate(rows)), _page(size, sheet)):
+                block = block._replace(role=Role.FOOTER.value, level=None)
+        yield block
+
+
+def _page(size: tuple[int, int], sheet: Sheet) -> Box:
+    return Box(*geometry.bounds(geometry.box_quads(0, 0, *size), sheet.angle).tolist())
 
 
 def _is_turned(angles: Array) -> Array:

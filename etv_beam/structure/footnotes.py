@@ -11,7 +11,7 @@ FINE_PRINT = 0.88
 # Shares of the page: its lower part, its very foot, and the length of a footnotes' rule.
 LOWER_PART, FOOT, MAX_RULE_LENGTH = 0.45, 0.17, 1 / 3
 # In word heights.
-MAX_BLANK_ABOVE = 1.5
+MAX_BLANK_ABOVE, MAX_BLANK_OVER_SOURCE = 1.5, 2.5
 MAX_INDENT = 3
 
 
@@ -21,9 +21,14 @@ def count_footnotes(
     """How many paragraphs at the foot of a column are: small type, from a marked one on."""
     count = 0
     for number, paragraph in enumerate(reversed(column), start=1):
-        if paragraph.size > paragraph.sheet.size_step * body_size or paragraph.is_formula:
+        is_large = paragraph.size > paragraph.sheet.size_step * body_size
+        is_a_listing = paragraph.is_code and "://" not in paragraph.text
+        if is_large or is_a_listing or paragraph.is_formula:
             break
         is_small, is_marked = _is_small(paragraph, body_size), _is_marked(paragraph)
+        if is_marked and number < len(column):  # notes and tables may outweigh the body
+            above = column[-number - 1]
+            is_small |= above.is_running_text and paragraph.size < FINE_PRINT * above.size
         is_low = column[-1].box.bottom > page.bottom - LOWER_PART * page.height
         if is_small + is_marked + is_low > 1 and _is_under_a_short_rule(paragraph, rules, page):
             return number
@@ -39,8 +44,10 @@ def is_a_note_on(box: Box, paragraph: Paragraph, body_size: float) -> bool:
     """Whether it stands right under a table, a figure or another of their notes, and is marked."""
     blank = (paragraph.box.top - box.bottom) / paragraph.sheet.height
     is_marked = _is_marked(paragraph) or marks.is_list_marker(paragraph.first_word)
-    is_a_note = marks.NOTE.match(paragraph.text) or (is_marked and _is_small(paragraph, body_size))
-    return bool(is_a_note) and -1 < blank < MAX_BLANK_ABOVE
+    if marks.NOTE.match(paragraph.text):
+        return -1 < blank < MAX_BLANK_OVER_SOURCE
+    is_small = _is_small(paragraph, max(body_size, paragraph.sheet.usual_size))
+    return is_marked and is_small and -1 < blank < MAX_BLANK_ABOVE
 
 
 def _is_small(paragraph: Paragraph, body_size: float) -> bool:

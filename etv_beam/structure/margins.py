@@ -1,80 +1,191 @@
 """Running headers and footers."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from etv_beam.imaging.arrays import Array
+from etv_beam.records.roles import Role
 from etv_beam.structure import marks
-from etv_beam.structure.boxes import Box
-from etv_beam.structure.phrases import text_lines
-from etv_beam.structure.sheet import Group, Sheet
-from etv_beam.structure.tables.aligned import MAX_BLANK
+from etv_beam.structure.boxes import Box, Rule
+from etv_beam.structure.phrases import PROSE_WORDS, text_lines
+from etv_beam.structure.sheet import Group, Sheet, split
 
-MIN_BANDS = 4
+FURNITURE = (Role.HEADER, Role.FOOTER)
+MIN_BANDS, MIN_BANDS_OF_TEXT = 4, 12
 MAX_MARGIN_BANDS = 3
 BANDS_IN_STEP = 4
 # Shares of the page's height, at the top and at the bottom.
-MARGIN = 0.11
+OUTER_MARGIN, MARGIN, MARGIN_OF_THREE_PARTS = 0.075, 0.11, 0.13
 MARGIN_OF_SEVERAL_LINES = 0.09
 MARGIN_WITH_PAGE_NUMBER = 0.2
+SLIDE_SHAPE = 3 / 4
+MAX_FILLED_SHARE = 2 / 3
+"""Of a line in three parts. With more, they are lines of three columns."""
 # In word heights.
+MAX_BLANK_IN_TABLE, MAX_BLANK_IN_BODY, MAX_BLANK_TO_RULE = 2.6, 2.5, 1.5
+MAX_OFF_CENTRE, MIN_GAP_BETWEEN_THIRDS = 2, 4
 MIN_BLANK = 1.1
 MIN_BLANK_BY_PAGE_NUMBER = 0.4
 REMOTE_BLANK = 1.5
 MAX_UNEVENNESS = 0.5
 MIN_GAP_BY_PAGE_NUMBER = 2
-MAX_SIZE = 1.2
+MAX_SIZE, MAX_RUNNING_SIZE = 1.2, 1.5
 """Of the page's usual type."""
 BODY_SIZE = 0.0145
 """Of the page's height: about 12 points. A page of tables or charts has a smaller usual type."""
 PAGE_NUMBER = re.compile(
-    r"(?i)\W{0,2}(page )?(\d{1,4}|[ivx]{1,5}|[a-z\d]-\d+)( ?(of|/) ?\d+)?\W{0,2}"
+    r"(?i)[^\w{}]{0,2}(page )?(\d{1,4}|[ivx]{1,5}|[a-z\d]-\d+)( ?(of|/) ?\d+)?[^\w{}]{0,2}"
 )
+PAGE_AT_AN_END = re.compile(r"(?i)(page )?\d{1,4}( ?(of|/|\|) ?\d{1,4})?")
 
 
-def find_margins(sheet: Sheet, group: Group, page: Box) -> tuple[Group, Group]:
+class Edge(NamedTuple):
+    """The top or the bottom of a page, with distances from it."""
+
+    bands: list[Group]
+    """The nearest first."""
+    near: Array
+    far: Array
+    rules: Array
+    """Those that run across most of the page."""
+    height: float
+
+
+def find_margins(
+    sheet: Sheet, group: Group, page: Box, rules: Sequence[Rule]
+) -> tuple[Group, Group]:
     """The header's words and the footer's. `group` has the page's insets too."""
-    bands = sheet.bands(group)
+    is_read = np.array([bool(sheet.texts[at]) for at in group.tolist()]) | sheet.is_inset[group]
+    bands = sheet.bands(group[is_read])
     if len(bands) < MIN_BANDS and not sheet.is_inset[group].any():
         return group[:0], group[:0]
-    header = _margin(sheet, bands, sheet.top - page.top, sheet.bottom - page.top, page.height)
+    ys = np.array([rule.at for rule in rules if rule.end - rule.start > page.width / 2])
+    top = Edge(bands, *(y - page.top for y in (sheet.top, sheet.bottom, ys)), page.height)
+    # A wide slide's foot is as deep as a narrow one's.
+    height = max(page.height, page.width * SLIDE_SHAPE)
+    bottom = Edge(bands[::-1], *(page.bottom - y for y in (sheet.bottom, sheet.top, ys)), height)
+    header = _margin(sheet, top)
     if len(header) and _is_a_title(sheet, header) and not _is_remote(sheet, header, group, page):
         header = group[:0]
-    footer = _margin(
-        sheet, bands[::-1], page.bottom - sheet.bottom, page.bottom - sheet.top, page.height
+    if not len(header) and _is_a_running_title(sheet, top):
+        header = bands[0]
+    footer = _margin(sheet, bottom)
+    if not len(footer) and _is_a_lone_number(sheet, bottom):
+        footer = bands[-1]
+    return header, footer[~np.isin(footer, header)] if len(header) else footer
+
+
+def is_in_side_margin(box: Box, body: Box, page: Box) -> bool:
+    """As the tab of a chapter is, or the stamp of an archive."""
+    return box.right < min(body.left, page.left + MARGIN * page.width) or box.left > max(
+        body.right, page.right - MARGIN * page.width
     )
-    return header, footer
 
 
-def _margin(sheet: Sheet, bands: list[Group], near: Array, far: Array, height: float) -> Group:
-    """Bands are given from the page's edge, and `near` and `far` are measured from it."""
-    found = bands[0][:0]
-    for count, following in enumerate(bands[1 : MAX_MARGIN_BANDS + 1], start=1):
-        band = bands[count - 1]
+def _margin(sheet: Sheet, edge: Edge) -> Group:
+    bands, found = edge.bands, edge.bands[0][:0]
+    for count, (band, following) in enumerate(pairwise(bands[: MAX_MARGIN_BANDS + 1]), start=1):
         words = np.concatenate(bands[:count])
         words = words[~sheet.is_inset[words]]  # a logo may stand among them
+        depth, blank = _place(sheet, edge, band, following)
         if not len(words):
             continue
-        depth = far[band].max() / height
         if depth > MARGIN_WITH_PAGE_NUMBER:
             break
-        blank = (near[following].min() - far[band].max()) / sheet.height
-        is_numbered = _has_page_number(sheet, band)
-        if blank < MAX_BLANK and _are_rows(sheet, band, following):
-            break
-        if blank > MIN_BLANK and not is_numbered and _keeps_step(sheet, bands[count - 1 :]):
-            break
-        if count == 1 and is_numbered:
-            fits = depth < MARGIN_WITH_PAGE_NUMBER and blank > MIN_BLANK_BY_PAGE_NUMBER
-        elif _is_content(sheet, band, height):
+        rows = sheet.rows(band)
+        is_numbered = _has_page_number(sheet, rows)
+        is_in_thirds = depth < MARGIN_OF_THREE_PARTS and _is_in_thirds(sheet, rows)
+        if count == 1 and (is_numbered or is_in_thirds):
+            is_smaller = sheet.size(band) * sheet.size_step < sheet.size(following)
+            is_plain = is_numbered and depth < MARGIN and (is_in_thirds or is_smaller)
+            fits = is_plain or blank > MIN_BLANK_BY_PAGE_NUMBER
+        elif _is_content(sheet, rows, edge.height):
             break
         else:
             limit = MARGIN if count == 1 or is_numbered else MARGIN_OF_SEVERAL_LINES
             fits = depth < limit and blank > MIN_BLANK
+        if (fits or depth < MARGIN) and (
+            (blank < MAX_BLANK_IN_TABLE and _are_rows(sheet, band, following))
+            or (blank > MIN_BLANK and not is_numbered and _keeps_step(sheet, bands[count - 1 :]))
+        ):
+            break
+        if (
+            fits
+            and not is_numbered
+            and depth > OUTER_MARGIN
+            and _goes_with(sheet, band, following, blank)
+        ):
+            break
         if fits and not (len(found) and _is_a_title(sheet, band)):
             found = words
     return found
+
+
+def _place(sheet: Sheet, edge: Edge, band: Group, following: Group) -> tuple[float, float]:
+    """How deep it reaches, as a share of the page, and the blank after it in word heights."""
+    far = max(edge.far[band].tolist())
+    return far / edge.height, (min(edge.near[following].tolist()) - far) / sheet.height
+
+
+def _is_a_running_title(sheet: Sheet, top: Edge) -> bool:
+    """Large or bold, but between two rules, or over a sentence that goes on from the last page."""
+    if len(top.bands) < MIN_BANDS:
+        return False
+    band, following = top.bands[:2]
+    depth, blank = _place(sheet, top, band, following)
+    if depth > MARGIN or blank < MIN_BLANK or sheet.is_inset[band].any():
+        return False
+    reach = MAX_BLANK_TO_RULE * sheet.height
+    over, under = top.near[band].min() - top.rules, top.rules - top.far[band].max()
+    is_ruled = all(((-reach / 4 < gaps) & (gaps < reach)).any() for gaps in (over, under))
+    text = sheet.text(sheet.rows(following)[0])
+    goes_on = (
+        marks.runs_on(text)
+        and len(following) >= PROSE_WORDS
+        and not sheet.is_monospaced[following].any()
+    )
+    return sheet.size(band) < MAX_RUNNING_SIZE * sheet.size(following) and (is_ruled or goes_on)
+
+
+def _is_a_lone_number(sheet: Sheet, bottom: Edge) -> bool:
+    """Centred under a page of text, however high that ends."""
+    if len(bottom.bands) < MIN_BANDS_OF_TEXT:
+        return False
+    band, *rest = bottom.bands
+    if not PAGE_NUMBER.fullmatch(sheet.text(band)) or not _has_page_number(sheet, [band]):
+        return False
+    box, body = sheet.box(band), sheet.box(np.concatenate(rest))
+    is_centred = (
+        abs(box.left + box.right - body.left - body.right) < 2 * MAX_OFF_CENTRE * sheet.height
+    )
+    return is_centred and box.top - body.bottom > MIN_BLANK * sheet.height
+
+
+def _is_in_thirds(sheet: Sheet, rows: list[Group]) -> bool:
+    """At the left, in the centre and at the right, as a word processor's tabs set them."""
+    parts = split(rows[0], sheet.left, sheet.right, MIN_GAP_BETWEEN_THIRDS * sheet.height)
+    if len(rows) > 1 or len(parts) != 3 or sheet.is_inset[rows[0]].any():
+        return False
+    left, centre, right = map(sheet.box, parts)
+    if left.width + centre.width + right.width > MAX_FILLED_SHARE * (right.right - left.left):
+        return False
+    offset = abs(centre.left + centre.right - left.left - right.right) / 2
+    return offset < MAX_OFF_CENTRE * sheet.height and not sheet.is_bold[rows[0]].all()
+
+
+def _goes_with(sheet: Sheet, band: Group, neighbour: Group, blank: float) -> bool:
+    """Whether it is one phrase, near the body and no smaller: a heading, or a last line."""
+    return (
+        blank < MAX_BLANK_IN_BODY
+        and len({*sheet.run[band].tolist()}) == 1
+        and not sheet.is_inset[neighbour].any()
+        and sheet.size(band) * sheet.size_step**0.5 > sheet.size(neighbour)
+        and not sheet.is_distinct[band].all()
+    )
 
 
 def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
@@ -99,22 +210,21 @@ def _keeps_step(sheet: Sheet, bands: list[Group]) -> bool:
     )
 
 
-def _has_page_number(sheet: Sheet, band: Group) -> bool:
+def _has_page_number(sheet: Sheet, rows: list[Group]) -> bool:
     """Alone, or at one end of the line and well apart from the rest, which is no amount's label."""
-    if len(rows := sheet.rows(band)) > 1 or sheet.sizes[band].max() > 2 * sheet.usual_size:
+    row = rows[0]
+    if len(rows) > 1 or sheet.sizes[row].max() > 2 * sheet.usual_size:
         return False
-    [row] = rows
     if PAGE_NUMBER.fullmatch(text := sheet.text(row)):
         return not marks.EQUATION_NUMBER.fullmatch(text) and text[0] not in marks.CURRENCIES
-    gaps = (sheet.left[row[1:]] - sheet.right[row[:-1]]) / sheet.height
-    return len(row) > 2 and any(
-        sheet.texts[row[end]].isdecimal() and gaps[end] > MIN_GAP_BY_PAGE_NUMBER for end in (0, -1)
-    )
+    gap = MIN_GAP_BY_PAGE_NUMBER * min(sheet.height, sheet.heights.item(row.item(0)))
+    parts = split(row, sheet.left, sheet.right, gap)
+    ends = (PAGE_AT_AN_END.fullmatch(sheet.text(parts[end])) for end in (0, -1))
+    return len(row) > 2 and any(ends)
 
 
-def _is_content(sheet: Sheet, band: Group, page_height: float) -> bool:
-    row = sheet.rows(band)[0]
-    text = sheet.text(row)
+def _is_content(sheet: Sheet, rows: list[Group], page_height: float) -> bool:
+    band, text = np.concatenate(rows), sheet.text(rows[0])
     is_footnote = marks.NOTE_MARK.match(text) and text.endswith(".")
     is_named = marks.CAPTION.match(text) or marks.NOTE.match(text)
     # The end of a paragraph, on its own.

@@ -3,6 +3,8 @@
 import re
 
 BULLETS = "•◦▪▫■□●○◆◇♦►▶▸‣\u2043∙·❖❑❒◉➢➤✓✔®§\u2217*\\-\u2013\u2014\u2212\uf000-\uf0ff"
+ROUND_BULLETS = ("o", "O", "°")
+"""As a word processor types a hollow one, and as OCR reads it."""
 CURRENCIES = "$€£¥₹₩₽"
 BULLET = re.compile(rf"[{BULLETS}]")
 ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")
@@ -13,6 +15,10 @@ SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?:\.\d{1,2})
 SUBSECTION = re.compile(r"\d{1,2}(\.\d{1,2})+\.?\s")
 PLAIN_TITLE = re.compile(rf"{SUBSECTION.pattern}.*|[A-Z][a-z]+( [A-Za-z]+)*")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]\.?)?\d+(\.\d+)*[a-z]?\)")
+NUMBERING = re.compile(rf"{EQUATION_NUMBER.pattern}|([A-Z]\.)?\d{{1,4}}(\.\d{{1,2}})*\.?")
+"""Of an equation, a section or a line."""
+DIVISION = re.compile(r"([^\W\d_]{4,} )?(\d{1,2}|[IVX]+|[A-Z])[.:]?|(?i:appendix|annex)")
+"""Such as `Chapter 3`, on a line of its own over the title."""
 NOTE_MARK = re.compile(r"\d{1,3}(?![\d.,%])|\d{1,3}\.\s|[*\u2217†‡§¶¹²³⁴⁵⁶⁷⁸⁹]")
 NOTE = re.compile(r"(?i)(notes?|sources?|quelle|fuente|fonte)\s?[:.]")
 CAPTION = re.compile(
@@ -58,6 +64,11 @@ def is_value(text: str) -> bool:
 def runs_on(text: str) -> bool:
     """Whether it starts as the rest of a sentence does."""
     return text.lstrip("([")[:1].islower()
+
+
+def is_bullet(word: str) -> bool:
+    """Beyond doubt, as a dash or a star is not."""
+    return bool(BULLET.fullmatch(word)) and not is_value(word)
 
 
 def is_list_marker(word: str) -> bool:

@@ -1,6 +1,6 @@
 """Where the lines of a column part into paragraphs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -22,8 +22,10 @@ MIN_INDENT, MAX_INDENT = 0.7, 4
 MIN_LAST_LINE_SHORTFALL = 2
 
 USUAL_PITCH_QUANTILE = 0.3
-BREAKING_RATIO = 1.3
+BREAKING, BREAKING_AFTER_LAST_LINE, BREAKING_IN_SENTENCE = 1.3, 1.15, 1.6
 """A pitch that grows by so much ends a paragraph."""
+STOPS = (".", "?", "!")
+MIN_GAP_TO_ASIDE, MIN_ASIDE_RATIO = 3, 1.3
 NEARLY_ALL = 0.8
 
 
@@ -70,8 +72,16 @@ class Paragraph:
         return sheet.share(sheet.is_monospaced, words) > NEARLY_ALL and self.first_word != "•"
 
     @property
+    def is_running_text(self) -> bool:
+        """Prose, in however narrow a column."""
+        return self.is_prose or any(marks.runs_on(line.text) for line in self.lines[1:])
+
+    @property
     def is_in_capitals(self) -> bool:
         return self.text.isupper() and bool(marks.LONG_WORD.search(self.text))
+
+    def is_as_large_as(self, other: "Paragraph") -> bool:
+        return max(self.size, other.size) < self.sheet.size_step * min(self.size, other.size)
 
     def is_all(self, flags: Array) -> bool:
         return self.sheet.share(flags, self.words) > NEARLY_ALL
@@ -80,37 +90,68 @@ class Paragraph:
 def break_up(sheet: Sheet, lines: list[TextLine], column: Box) -> Iterator[Paragraph]:
     if not lines:
         return
+    lines = [part for line in lines for part in _without_aside(sheet, line)]
     singles = [Paragraph(sheet, [line]) for line in lines]
     usual = _usual_pitch(singles)
     flagged = zip(are_formulas(sheet, lines, column), singles, strict=True)
     for is_formula, run in groupby(flagged, itemgetter(0)):
         own = [line for _, line in run]
         if is_formula:
-            yield _joined(own, is_formula=True)
+            yield joined(own, is_formula=True)
         else:
             yield from _prose(own, column, usual)
 
 
-def _joined(singles: list[Paragraph], is_formula: bool = False) -> Paragraph:
-    if len(singles) == 1 and not is_formula:
-        return singles[0]
-    return Paragraph(singles[0].sheet, [single.lines[0] for single in singles], is_formula)
+def joined(parts: Sequence[Paragraph], is_formula: bool = False) -> Paragraph:
+    if len(parts) == 1 and not is_formula:
+        return parts[0]
+    return Paragraph(parts[0].sheet, [line for part in parts for line in part.lines], is_formula)
+
+
+def _without_aside(sheet: Sheet, line: TextLine) -> list[TextLine]:
+    """A logo's words or a section's name may stand level with a title, in smaller type."""
+    first, *others = line.phrases
+    if not others or others[0].left - first.right < MIN_GAP_TO_ASIDE * sheet.height:
+        return [line]
+    is_first = sheet.left[line.words] < first.right
+    title, aside = line.words[is_first], line.words[~is_first]
+    if not len(title) or not len(aside) or any(phrase.is_value for phrase in line.phrases):
+        return [line]
+    if sheet.size(title) < max(
+        MIN_ASIDE_RATIO * sheet.size(aside), sheet.usual_size * sheet.size_step
+    ):
+        return [line]
+    return [line._replace(words=title, phrases=[first]), line._replace(words=aside, phrases=others)]
 
 
 def _prose(singles: list[Paragraph], column: Box, usual: float) -> Iterator[Paragraph]:
     start = 0
     for at, (above, below) in enumerate(pairwise(singles), start=1):
+        first, pitch, is_short = (
+            singles[start],
+            _pitch(above, below) / usual,
+            _is_short(above, column),
+        )
         if (
-            _pitch(above, below) > BREAKING_RATIO * usual
-            or _changes_type(above, below, column)
-            or _opens_an_item(singles[start], above, below, column)
-            or _is_indented(singles[start], above, below)
+            pitch > _breaking_pitch(above, below, is_short)
+            or _changes_type(above, below, is_short)
+            or _opens_an_item(first, above, below, is_short)
+            or _is_indented(first, above, below)
             or above.is_an_entry
-            or (below.is_an_entry and above.text.endswith((".", ":")))
+            or (above.text.endswith((".", ":")) and below.is_an_entry)
         ):
-            yield _joined(singles[start:at])
+            yield joined(singles[start:at])
             start = at
-    yield _joined(singles[start:])
+    yield joined(singles[start:])
+
+
+def _breaking_pitch(above: Paragraph, below: Paragraph, is_short: bool) -> float:
+    """In usual ones. It takes more to cut a sentence, whose lines a formula may push apart."""
+    if above.text.endswith(STOPS):
+        return BREAKING_AFTER_LAST_LINE if is_short and not marks.runs_on(below.text) else BREAKING
+    is_displayed = below.is_code and not below.is_prose
+    goes_on = not is_short and marks.runs_on(below.text) and above.is_prose and not is_displayed
+    return BREAKING_IN_SENTENCE if goes_on and above.is_as_large_as(below) else BREAKING
 
 
 def _usual_pitch(singles: list[Paragraph]) -> float:
@@ -144,15 +185,16 @@ def _is_short(line: Paragraph, column: Box) -> bool:
     return edge - _ends(line)[1] > MIN_LAST_LINE_SHORTFALL * line.sheet.height
 
 
-def _changes_type(above: Paragraph, below: Paragraph, column: Box) -> bool:
-    is_short, step = _is_short(above, column), above.sheet.size_step
+def _changes_type(above: Paragraph, below: Paragraph, is_short: bool) -> bool:
+    step = above.sheet.size_step
     if above.is_code or below.is_code:
         is_numeral = above.text.isdecimal() or below.text.isdecimal()
-        is_in_sentence = not (above.is_code or is_short or above.text.endswith(":"))
+        goes_on = not above.is_code or (above.is_prose and marks.runs_on(below.text))
+        is_in_sentence = goes_on and not (is_short or above.text.endswith(":"))
         return above.is_code != below.is_code and not is_numeral and not is_in_sentence
     ratio = max(above.size, below.size) / min(above.size, below.size)
     if not is_short and marks.runs_on(below.text):
-        return ratio > step**2
+        return ratio > step ** (3 if above.is_prose and not above.text.endswith(STOPS) else 2)
     return ratio > step or _changes_face(above, below, is_short)
 
 
@@ -177,27 +219,26 @@ def _changes_face(above: Paragraph, below: Paragraph, is_short: bool) -> bool:
     return is_distinct and is_short and not sheet.is_distinct[below.words[0]]
 
 
-def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, column: Box) -> bool:
+def _opens_an_item(first: Paragraph, above: Paragraph, below: Paragraph, is_short: bool) -> bool:
     """A list's item, a footnote or a caption. A sentence may wrap just before the same words."""
     sheet, word = above.sheet, below.first_word
     if below.is_code:
         return False
-    is_after_a_stop = _is_short(above, column) or above.text.endswith((".", ":", ";"))
+    is_after_a_stop = is_short or above.text.endswith((".", ":", ";"))
     if sheet.is_bulleted[below.lines[0].words[0]]:
         return True
     if marks.is_list_marker(word) and len(below.words) > 1:
-        is_a_bullet = marks.BULLET.match(word) and not marks.is_value(word)
-        return bool(is_a_bullet or is_after_a_stop or marks.is_list_marker(first.first_word))
+        return marks.is_bullet(word) or is_after_a_stop or marks.is_list_marker(first.first_word)
+    if not is_after_a_stop:
+        return False
     is_a_note = marks.NOTE_MARK.match(below.text) and marks.NOTE_MARK.match(first.text)
     is_small = below.size * sheet.size_step < sheet.usual_size
     is_named = marks.CAPTION.match(below.text) or marks.NOTE.match(below.text)
-    return bool(
-        is_after_a_stop and ((is_a_note and is_small) or (is_named and _is_short(above, column)))
-    )
+    return bool((is_a_note and is_small) or (is_named and is_short))
 
 
 def _is_indented(first: Paragraph, above: Paragraph, below: Paragraph) -> bool:
-    """Or, after a list's item, back at the margin."""
+    """Or back at the margin, after a list's item or a reference whose further lines hang."""
     if above.is_code or marks.runs_on(below.text):
         return False
     height = above.sheet.height
@@ -210,4 +251,5 @@ def _is_indented(first: Paragraph, above: Paragraph, below: Paragraph) -> bool:
         )
         return is_back and bool(follows_short_line or (above is not first and indent < -MIN_INDENT))
     has_ended = follows_short_line or (above is not first and above.text.endswith("."))
-    return bool(has_ended and MIN_INDENT < indent < MAX_INDENT)
+    hangs = above is not first and abs(_ends(below)[0] - _ends(first)[0]) < MIN_INDENT * height
+    return has_ended and MIN_INDENT < (abs(indent) if hangs else indent) < MAX_INDENT

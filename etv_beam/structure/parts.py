@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,19 +12,15 @@ from etv_beam.structure.boxes import Box, Rules
 from etv_beam.structure.charts import find_charts
 from etv_beam.structure.columns import regions
 from etv_beam.structure.figures import Figure, find_figures
-from etv_beam.structure.footnotes import count_footnotes, is_a_note_on
+from etv_beam.structure.footnotes import count_footnotes
 from etv_beam.structure.margins import find_margins
 from etv_beam.structure.paragraphs import Paragraph, break_up
 from etv_beam.structure.phrases import text_lines
-from etv_beam.structure.roles import continues, level_of, role_of
+from etv_beam.structure.roles import Item, with_roles
 from etv_beam.structure.sheet import Group, Sheet
 from etv_beam.structure.tables.aligned import aligned_tables
 from etv_beam.structure.tables.grid import Table
 from etv_beam.structure.tables.ruled import ruled_tables
-
-Item: TypeAlias = Paragraph | Table | Figure
-
-ANNOTATED = (Role.TABLE, Role.FIGURE, Role.FOOTNOTE)
 
 
 class Part(NamedTuple):
@@ -52,7 +48,7 @@ def find_parts(sheet: Sheet, artwork: Artwork, page: Box) -> list[Part]:
     group = np.r_[words[~sheet.is_turned[words]], list(insets)].astype(int)
     if not len(group):
         return []
-    header, footer = find_margins(sheet, group, page)
+    header, footer = find_margins(sheet, group, page, artwork.rules.across)
     columns = [
         list(_items(sheet, region, insets, artwork.rules))
         for region in regions(sheet, _without(group, [header, footer]))
@@ -100,27 +96,12 @@ def _body(sheet: Sheet, columns: list[list[Item]], rules: Rules, page: Box) -> I
         stop = len(column) - count_footnotes(last, size, rules.across, page)
         items += column[:stop]
         footnotes += last[len(last) - len(column) + stop :]
-    yield from _with_roles(sheet, items, size)
-    for note in footnotes:
-        yield Part(Role.FOOTNOTE, [line.words for line in note.lines])
+    yield from (_part(sheet, *cast) for cast in with_roles(items, size))
+    yield from (_part(sheet, note, Role.FOOTNOTE) for note in footnotes)
 
 
-def _with_roles(sheet: Sheet, items: list[Item], body_size: float) -> list[Part]:
-    parts: list[Part] = []
-    for before, item, after in zip([None, *items], items, [*items[1:], None], strict=False):
-        if isinstance(item, Table):
-            parts.append(Part(Role.TABLE, [line.words for line in item.lines], inset=item))
-        elif isinstance(item, Figure):
-            parts.append(Part(Role.FIGURE, sheet.rows(item.words), inset=item))
-        else:
-            role = role_of(item, after if isinstance(after, Paragraph) else None, body_size)
-            last = parts[-1].role if parts else None
-            if before and last in ANNOTATED and is_a_note_on(before.box, item, body_size):
-                role = Role.FOOTNOTE
-            rows = [line.words for line in item.lines]
-            if isinstance(before, Paragraph) and continues(before, last, item, role):
-                parts[-1].rows.extend(rows)
-            else:
-                level = level_of(item, body_size) if role is Role.TITLE else None
-                parts.append(Part(role, rows, level))
-    return parts
+def _part(sheet: Sheet, item: Item, role: Role, level: int | None = None) -> Part:
+    rows = (
+        sheet.rows(item.words) if isinstance(item, Figure) else [line.words for line in item.lines]
+    )
+    return Part(role, rows, level, None if isinstance(item, Paragraph) else item)

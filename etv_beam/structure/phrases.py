@@ -141,6 +141,6 @@ def _clings(before: str, after: str, is_alone: bool) -> bool:
     if is_alone and len(before) == 1:
         if before in marks.CURRENCIES:
             return marks.is_value(after)
-        if marks.BULLET.match(before) and not marks.is_value(before):
+        if marks.is_bullet(before):
             return after[:1].isalpha()
     return after in (")", ":")

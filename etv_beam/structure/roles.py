@@ -1,42 +1,80 @@
-"""The role of each paragraph, and the level of a title."""
+"""The role of each paragraph of a page's body, and the level of each title."""
 
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple, TypeAlias
 
 from etv_beam.records.roles import Role
 from etv_beam.structure import marks
-from etv_beam.structure.paragraphs import Paragraph
+from etv_beam.structure.figures import Figure
+from etv_beam.structure.footnotes import is_a_note_on
+from etv_beam.structure.paragraphs import Paragraph, joined
+from etv_beam.structure.tables.grid import Table
+from etv_beam.structure.titles import (
+    LARGE,
+    MAX_OFFSET,
+    MAX_TITLE_LINES,
+    MAX_TITLE_WORDS,
+    Neighbours,
+    is_a_sentence,
+    is_title,
+)
 
-MAX_TITLE_LINES, MAX_TITLE_WORDS = 3, 25
-MAX_PLAIN_TITLE_WORDS = 10
-MAX_WORDS_BEFORE_A_STOP = 5
-MIN_TITLE_LETTERS = 2
-MIN_LETTER_SHARE = 0.5
-MIN_BOLD_SHARE = 0.35
-STOPS = (".", ",", ";")
+Item: TypeAlias = Paragraph | Table | Figure
+
+ANNOTATED = (Role.TABLE, Role.FIGURE, Role.FOOTNOTE)
 MAX_LEVEL = 6
-# In sizes of the body's type.
-LARGE = 1.3
-STYLED = 1.14
-"""The least that makes a title of a line in a font or a colour of its own."""
-SMALL_CAPITALS = 0.75
 LEVEL_SIZES = (1.55, 1.15)
-"""The least of the first level, and of the second."""
-# In word heights.
-MAX_OFFSET = 2
-MAX_GAP_IN_TITLE = 3
-MAX_BLANK_IN_TITLE = 0.9
-MAX_BLANK_UNDER_TITLE = 2.5
+"""The least of the first level, and of the second, in sizes of the body's type."""
+MAX_BLANK_IN_TITLE, MAX_BLANK_UNDER_DIVISION = 0.9, 3
+"""In sizes of the title's type."""
+MAX_TITLES_ALIKE = 2
+"""One after another. More are a list, such as an agenda."""
 
 
-def role_of(paragraph: Paragraph, following: Paragraph | None, body_size: float) -> Role:
-    """`following` is the next one in reading order, unless that is a table or a figure."""
+class Cast(NamedTuple):
+    item: Item
+    role: Role
+    level: int | None = None
+
+
+def with_roles(items: Sequence[Item], body_size: float) -> list[Cast]:
+    casts: list[Cast] = []
+    for before, item, after in zip([None, *items], items, [*items[1:], None], strict=False):
+        if not isinstance(item, Paragraph):
+            casts.append(Cast(item, Role.TABLE if isinstance(item, Table) else Role.FIGURE))
+            continue
+        inset = None if after is None or isinstance(after, Paragraph) else after.box
+        role = _role_of(
+            item, Neighbours(_if_paragraph(before), _if_paragraph(after), inset), body_size
+        )
+        last = casts[-1].role if casts else None
+        if before and last in ANNOTATED and is_a_note_on(before.box, item, body_size):
+            role = Role.FOOTNOTE
+        elif role is Role.TITLE and _labels_a_figure(item, before, after, body_size):
+            role = Role.CAPTION
+        if isinstance(before, Paragraph) and (whole := _joint_role(before, last, item, role)):
+            start = casts.pop().item
+            assert isinstance(start, Paragraph)
+            item, role = joined([start, item]), whole
+            if role is Role.TITLE and (len(item.words) > MAX_TITLE_WORDS or is_a_sentence(item)):
+                role = Role.TEXT
+        casts.append(Cast(item, role))
+    return [*_with_levels([*_without_lists_of_titles(casts)], body_size)]
+
+
+def _if_paragraph(item: Item | None) -> Paragraph | None:
+    return item if isinstance(item, Paragraph) else None
+
+
+def _role_of(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> Role:
     if paragraph.is_formula:
         return Role.FORMULA
     if marks.CAPTION.match(paragraph.text):
         return Role.CAPTION
-    size = paragraph.size / body_size
-    may_head = not paragraph.is_code or size > LARGE or marks.PLAIN_TITLE.fullmatch(paragraph.text)
-    if may_head and _is_title(paragraph, following, size):
+    is_large = paragraph.size > LARGE * body_size
+    may_head = not paragraph.is_code or is_large or marks.PLAIN_TITLE.fullmatch(paragraph.text)
+    if may_head and is_title(paragraph, neighbours, body_size):
         return Role.TITLE
     if paragraph.is_code:
         return Role.CODE
@@ -45,140 +83,98 @@ def role_of(paragraph: Paragraph, following: Paragraph | None, body_size: float)
     return Role.TEXT
 
 
-def continues(above: Paragraph, role: Role | None, below: Paragraph, own: Role) -> bool:
-    """Whether two paragraphs are one: a listing, an airy title, or `Table 1` and its words."""
-    blank, sheet = (below.box.top - above.box.bottom) / above.size, above.sheet
-    if role is own is Role.CODE:
-        return blank > -1
-    if not -1 < blank < MAX_BLANK_IN_TITLE or marks.SECTION_NUMBER.match(below.text):
+def _labels_a_figure(
+    title: Paragraph, before: Item | None, after: Item | None, body_size: float
+) -> bool:
+    """Close to it and centred on it, with no text of its own to head."""
+    box, reach = title.box, title.sheet.height
+    if title.size > LEVEL_SIZES[0] * body_size or marks.SECTION_NUMBER.match(title.text):
         return False
+    is_over_prose = isinstance(after, Paragraph) and after.is_running_text
+    return not is_over_prose and any(
+        -reach < max(box.top - other.box.bottom, other.box.top - box.bottom) < reach
+        and box.left - other.box.left > reach
+        and abs(box.left + box.right - other.box.left - other.box.right) < 2 * MAX_OFFSET * reach
+        for other in (before, after)
+        if isinstance(other, Figure)
+    )
+
+
+def _joint_role(above: Paragraph, role: Role | None, below: Paragraph, own: Role) -> Role | None:
+    """If two paragraphs are one: a listing, an airy title, or `Table 1` and its words."""
+    if role is not Role.CAPTION and not (role is own is Role.CODE) and own is not Role.TITLE:
+        return None
+    blank, sheet = (below.box.top - above.box.bottom) / max(above.size, below.size), above.sheet
+    if role is own is Role.CODE:
+        return role if blank > -1 else None
+    if blank < -1 or marks.SECTION_NUMBER.match(below.text):
+        return None
     if role is Role.CAPTION:
         is_brief = own in (Role.TEXT, Role.TITLE) and len(below.lines) <= MAX_TITLE_LINES
-        return is_brief and len(above.words) == 2 and bool(marks.CAPTION.match(above.text))
-    return (
-        role is own is Role.TITLE
+        is_bare = len(above.words) == 2 and marks.CAPTION.match(above.text)
+        return role if is_brief and is_bare and blank < MAX_BLANK_IN_TITLE else None
+    is_large = above.size > LARGE * sheet.usual_size
+    if (role is Role.TITLE or is_large) and marks.DIVISION.fullmatch(above.text):
+        is_its_title = below.size * sheet.size_step > min(above.size, LARGE * sheet.usual_size)
+        is_its_title &= role is not Role.TITLE or below.size * sheet.size_step > above.size
+        return own if is_its_title and blank < MAX_BLANK_UNDER_DIVISION else None
+    goes_on = (
+        role is own
+        and is_large
+        and not (above.is_all(sheet.is_bold) and not sheet.is_bold[below.words].any())
+        and blank < MAX_BLANK_IN_TITLE
         and max(above.size, below.size) < sheet.size_step**0.5 * min(above.size, below.size)
-        and above.size > LARGE * sheet.usual_size
         and above.box.width > below.box.width / 2
     )
+    return own if goes_on else None
 
 
-def level_of(title: Paragraph, body_size: float) -> int:
-    """By its number or else its size, neither of which depends on what else is on the page."""
-    if number := marks.SECTION_NUMBER.match(title.text):
-        return min(number[1].count(".") + 1, MAX_LEVEL)
-    return 1 + sum(title.size < least * body_size for least in LEVEL_SIZES)
+def _without_lists_of_titles(casts: list[Cast]) -> Iterator[Cast]:
+    starts = [at for at in range(len(casts)) if not (at and _are_alike(*casts[at - 1 : at + 1]))]
+    for start, stop in pairwise([*starts, len(casts)]):
+        for cast in casts[start:stop]:
+            yield Cast(cast.item, Role.TEXT) if stop - start > MAX_TITLES_ALIKE else cast
 
 
-def _is_title(paragraph: Paragraph, following: Paragraph | None, size: float) -> bool:
-    """The less its type stands out, the more else must speak for it."""
-    sheet, text = paragraph.sheet, paragraph.text
-    least = SMALL_CAPITALS if text.isupper() else 1 / sheet.size_step**2
-    is_a_sentence = text.endswith(STOPS) and len(paragraph.words) > MAX_WORDS_BEFORE_A_STOP
-    if size < least or is_a_sentence or not _could_be_title(paragraph):
-        return False
-    if size > LARGE or _leads_the_page(paragraph) or _is_a_usual_heading(text):
-        return True
-    if (
-        marks.runs_on(text)
-        or marks.OPEN_END.search(text)
-        or text[-1] == ";"
-        or marks.NOTE.match(text)
-    ):
-        return False
-    is_numbered = bool(marks.SECTION_NUMBER.match(text))
-    if paragraph.is_all(sheet.is_bold) and not sheet.is_mostly_bold:
-        return is_numbered or following is None or not _is_its_like(paragraph, following)
-    if _is_styled(paragraph, following, size):
-        return True
-    if following is None or following.is_bulleted:
-        is_set_off = size > sheet.size_step and paragraph.is_all(sheet.is_distinct)
-        if is_set_off or following is None:
-            return (is_set_off and not text.endswith(STOPS)) or (is_numbered and text.isupper())
-    return not text.endswith((".", ":")) and _heads(paragraph, following, size)
-
-
-def _leads_the_page(paragraph: Paragraph) -> bool:
-    """Above all else and larger, as on a slide, whose other type is large too."""
-    sheet = paragraph.sheet
-    is_below = sheet.top > paragraph.box.bottom
-    return bool(
-        is_below.any()
-        and is_below.sum() + len(paragraph.words) == len(is_below)
-        and paragraph.size
-        > sheet.size_step * sheet.sizes[is_below & (sheet.lengths > 1)].max(initial=0)
-    )
-
-
-def _is_a_usual_heading(text: str) -> bool:
-    return bool(marks.USUAL_HEADING.fullmatch(text)) and not marks.runs_on(text)
-
-
-def _is_styled(paragraph: Paragraph, following: Paragraph | None, size: float) -> bool:
-    """Somewhat larger, in a face of its own, and not centred as an author's name is."""
-    sheet = paragraph.sheet
-    offset = abs(following.box.left - paragraph.box.left) if following else 0
+def _are_alike(first: Cast, second: Cast) -> bool:
+    """Titles without numbers, in one type, that stand in line."""
+    a, b = first.item, second.item
     return (
-        size > STYLED
-        and paragraph.is_all(sheet.is_distinct)
-        and len(paragraph.words) <= MAX_PLAIN_TITLE_WORDS
-        and offset < MAX_OFFSET * sheet.height
-        and not paragraph.text.endswith(".")
+        first.role is second.role is Role.TITLE
+        and isinstance(a, Paragraph)
+        and isinstance(b, Paragraph)
+        and not marks.SECTION_NUMBER.match(b.text)
+        and a.is_as_large_as(b)
+        and a.is_all(a.sheet.is_bold) == b.is_all(b.sheet.is_bold)
+        and a.is_in_capitals == b.is_in_capitals
+        and 0 < b.box.top - a.box.top < a.box.height + MAX_BLANK_UNDER_DIVISION * a.size
     )
 
 
-def _heads(paragraph: Paragraph, following: Paragraph, size: float) -> bool:
-    """For a line that hardly stands out: by its number, or by the prose that begins under it."""
-    sheet, text = paragraph.sheet, paragraph.text
-    number = marks.SECTION_NUMBER.match(text)
-    stands_out = size > sheet.size_step or text.isupper() or paragraph.is_all(sheet.is_distinct)
-    heads_prose = following.is_prose and not marks.runs_on(following.text)
-    # A scan may show only some of a heading's words as bold.
-    if number and (stands_out or sheet.share(sheet.is_bold, paragraph.words) > MIN_BOLD_SHARE):
-        return heads_prose or not marks.is_list_marker(following.first_word)
-    return (
-        (stands_out or bool(number and "." in number[1]))
-        and heads_prose
-        and len(paragraph.words) <= MAX_PLAIN_TITLE_WORDS
-        and following.box.top - paragraph.box.bottom < MAX_BLANK_UNDER_TITLE * sheet.height
-    )
+def _with_levels(casts: list[Cast], body_size: float) -> Iterator[Cast]:
+    """By a title's number, or else by its size: against the numbered ones, and against the body."""
+    titles = [c.item for c in casts if c.role is Role.TITLE and isinstance(c.item, Paragraph)]
+    depths = {
+        title: number[1].count(".") + 1
+        for title in titles
+        if (number := marks.SECTION_NUMBER.match(title.text))
+    }
 
+    def level(title: Paragraph) -> int:
+        if title in depths:
+            return depths[title]
+        if (
+            not marks.USUAL_HEADING.fullmatch(title.text)
+            and title.size < LEVEL_SIZES[1] * body_size
+        ):
+            least = 1 + max(
+                (d for other, d in depths.items() if other.size >= title.size), default=0
+            )
+            return max(least, len(LEVEL_SIZES) + 1)
+        alike = [depth for other, depth in depths.items() if other.is_as_large_as(title)]
+        larger = [depth + 1 for other, depth in depths.items() if other.size > title.size]
+        by_size = 1 + sum(title.size < least * body_size for least in LEVEL_SIZES)
+        return min(alike, default=max([by_size, *larger]))
 
-def _could_be_title(paragraph: Paragraph) -> bool:
-    """Brief, worded, and not an entry of a list of contents or a row of labels."""
-    sheet, lines = paragraph.sheet, paragraph.lines
-    phrases = lines[-1].phrases
-    gaps = [
-        b.left - a.right
-        for a, b in pairwise(phrases)
-        if not marks.SECTION_NUMBER.fullmatch(a.text + " ")
-    ]
-    worded = marks.SECTION_NUMBER.sub("", paragraph.text, count=1).replace(" ", "")
-    letters = sum(map(str.isalpha, worded))
-    return bool(
-        "=" not in worded
-        and not marks.ADDRESS.search(worded)
-        and not marks.AMOUNT_FIELD.fullmatch(paragraph.text)
-        and not paragraph.is_an_entry
-        and len(lines) <= MAX_TITLE_LINES + bool(marks.SUBSECTION.match(paragraph.text))
-        and len(paragraph.words) <= MAX_TITLE_WORDS
-        and letters >= max(MIN_TITLE_LETTERS + worded.isascii(), MIN_LETTER_SHARE * len(worded))
-        and not marks.is_value(paragraph.text)
-        and (marks.LONG_WORD.search(paragraph.text) or not marks.SYMBOLS.search(worded))
-        and not paragraph.is_bulleted
-        and sheet.share(sheet.is_mathematical, paragraph.words) < 1 / 2
-        and not paragraph.is_all(sheet.is_doubtful)
-        and max(gaps, default=0) < MAX_GAP_IN_TITLE * paragraph.size
-    )
-
-
-def _is_its_like(paragraph: Paragraph, following: Paragraph) -> bool:
-    """Bold lines one after another are emphasis, or names, rather than headings of anything."""
-    sheet = paragraph.sheet
-    ratio = max(paragraph.size, following.size) / min(paragraph.size, following.size)
-    return (
-        following.is_all(sheet.is_bold)
-        and ratio < sheet.size_step
-        and not _could_be_title(following)
-        and not marks.CAPTION.match(following.text)
-    )
+    levels = (min(level(title), MAX_LEVEL) for title in titles)
+    return (c._replace(level=next(levels)) if c.role is Role.TITLE else c for c in casts)
