@@ -15,7 +15,7 @@ from etv_beam.formats.document import Document, file_stem
 from etv_beam.inputs.layout import load as load_layout
 from etv_beam.records.codec import page_from_json, to_json
 from etv_beam.records.roles import Role
-from tests.documents import block, document_of, table
+from tests.documents import block, document_of, stacked, table
 from tests.drawing import NOTE, page_of, pdf, typed, typeset, written
 from tests.running import command
 
@@ -130,6 +130,14 @@ def test_layout_has_figures_tables_captions_and_formulas(paper):
     assert regions[4]["html"] == (
         "<table><tr><th>Port</th><th>High</th></tr><tr><td>&lt;Oban&gt;</td><td></td></tr></table>"
     )
+
+
+def test_layout_gives_a_table_its_caption_and_all_its_notes():
+    heads = stacked(("Table 2: Tides", "caption"), ("(In metres)", "text"))
+    notes = [block(f"{n} Estimated.", "footnote", top=230 + 30 * n) for n in (1, 2)]
+    blocks = [*heads, table([["Port", "High"], ["Oban", "4"]]), *notes]
+    [entry] = load_layout(written(layout_json, document_of(blocks)))
+    assert [d["category_id"] for d in entry["layout_dets"]][:5] == [6, 1, 5, 7, 7]
 
 
 def test_file_names_are_safe_and_never_clash():

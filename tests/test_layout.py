@@ -140,3 +140,119 @@ def test_a_bullet_off_its_line_is_no_block_of_its_own(rise):
     for top in (200, 260, 320):
         words += typeset("•", top=top + rise) + typeset("Mend the nets", left=80, top=top)
     assert [block.text for block in page_of(words).blocks] == ["• Mend the nets"] * 3
+
+
+def parts_of(words, size=(1000, 1300)):
+    return [
+        (block.role, " ".join(block.text.split())) for block in page_of(words, size=size).blocks
+    ]
+
+
+LINE = "the river runs under a small stone bridge and on to the sea"
+BODY = "\n".join([LINE.capitalize(), *[LINE] * 13]) + "."
+
+
+def panel(heading, text, left, top):
+    return typeset(heading, left, top, size=28) + typeset(text, left, top + 50)
+
+
+def test_a_grid_of_brief_panels_is_read_panel_by_panel_and_row_by_row():
+    panels = [
+        ("Dredging", "Deeper water\nat the quay"),
+        ("Cranes", "Two new ones\nby the spring"),
+        ("Training", "A course for\nevery crew"),
+        ("Safety", "Ladders and\nmore lights"),
+    ]
+    words = typeset("Plans for the year", top=150, size=40)
+    for at, texts in enumerate(panels):
+        words += panel(*texts, 50 + 400 * (at % 2), 300 + 200 * (at // 2))
+    found = parts_of(words, (1300, 1000))
+    assert [text for _, text in found[1:]] == [t.replace("\n", " ") for p in panels for t in p]
+    assert [role for role, _ in found] == ["title", *["title", "text"] * 4]
+
+
+def test_lists_side_by_side_are_read_in_turn():
+    left, right = "• Deep water\n• Loyal crews\n• New plant", "• Old cranes\n• Silt\n• High dues"
+    assert page_of(typeset(left) + typeset(right, 450)).text.split() == f"{left} {right}".split()
+
+
+def test_a_sidebar_cuts_no_sentence():
+    narrow = "the river runs under a small bridge"
+    flowing = typeset("\n".join([narrow.capitalize(), *[narrow] * 5, LINE + " again", LINE]))
+    sidebar = typeset(
+        "\n".join(["Boats pay their dues on", *["the first of each month"] * 3]), 480, size=16
+    )
+    assert list(words_of(page_of(sidebar + flowing))) == flowing + sidebar
+
+
+def test_a_heading_under_two_columns_follows_both():
+    column = "\n".join(["the river runs under a stone"] * 6)
+    columns = typeset(column) + typeset(column, 400)
+    rest = typeset("Sources", top=372, size=30) + typeset(BODY, top=415)
+    assert list(words_of(page_of(rest + columns))) == columns + rest
+
+
+def test_captions_side_by_side_are_two():
+    words = typeset("Figure 1: Boats by port") + typeset("Figure 2: Tons by year", 500)
+    assert [role for role, _ in parts_of(words)] == ["caption"] * 2
+
+
+def test_references_with_hanging_lines_are_a_block_each():
+    entry = f"Adams, J. (2019). {LINE}\n    Journal of Fisheries, 12, 44."
+    assert len(parts_of(typeset("\n".join([entry] * 3)))) == 3
+
+
+def test_a_ring_is_a_bullet_and_the_word_o_is_not():
+    items = typeset("o  Mend the nets\no  Paint the hull")
+    assert [role for role, _ in parts_of(items)] == ["list_item"] * 2
+    assert [role for role, _ in parts_of(typeset("O mar é grande\nO barco é pequeno"))] == ["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "left", "top"),
+    [
+        ("Revision 2.4             Part 119             June 2019", 50, 1140),
+        ("62", 335, 600),
+        ("Harbour Trust                                    3 / 12", 50, 1120),
+    ],
+)
+def test_a_footer_may_stand_high_on_its_page(text, left, top):
+    assert parts_of(typeset(BODY) + typeset(text, left, top))[-1][0] == "footer"
+
+
+def test_a_last_line_near_the_body_is_no_footer():
+    words = typeset(BODY, top=780) + typeset("Signed by the master", top=1175)
+    assert [role for role, _ in parts_of(words)] == ["text", "text"]
+
+
+def test_a_stamp_along_the_side_of_a_page_is_furniture():
+    stamp = typeset("Downloaded on Monday", 0, 0)
+    matrix = geometry.affine(-math.pi / 2, target=(5, 800))
+    quads = geometry.transform(geometry.unflatten(word.quad for word in stamp), matrix)
+    turned = [w._replace(quad=geometry.flatten(q)) for w, q in zip(stamp, quads, strict=True)]
+    assert parts_of(typeset(BODY, 150) + turned)[-1] == ("footer", "Downloaded on Monday")
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "left", "role"),
+    [
+        ("Counting the boats", 20, 50, "title"),
+        ("Results and Discussion", 20, 235, "title"),
+        ("The boats were counted.", 20, 50, "text"),
+        ("“We have never had a better season”", 32, 50, "text"),
+    ],
+)
+def test_a_heading_is_told_by_its_place_and_wording_too(text, size, left, role):
+    words = typeset(BODY) + typeset(text, left, 610, size) + typeset(BODY, top=630 + size)
+    assert [role for role, _ in parts_of(words)] == ["text", role, "text"]
+
+
+def test_a_chapters_number_and_its_title_are_one_heading():
+    words = typeset("Chapter 3", top=200, size=32) + typeset("Winter", top=280, size=44)
+    assert parts_of(words + typeset(BODY, top=400))[0] == ("title", "Chapter 3 Winter")
+
+
+def test_an_unnumbered_heading_has_the_level_of_its_numbered_like():
+    words = typeset("5 Results", size=28) + typeset(BODY, top=250)
+    words += typeset("References", top=660, size=28) + typeset(BODY, top=710)
+    assert [block.level for block in page_of(words, size=(1000, 1300)).blocks] == [1, None, 1, None]

@@ -130,6 +130,8 @@ def test_any_text_stays_text_in_any_place():
         ("self-\nadministered, high-\nquality", "", "self-administered, high-quality"),
         ("sentence-\nlevel, widely-\nshared", "", "sentence-level, widely-shared"),
         ("high-\nlighted short-\nening", "", "highlighted shortening"),
+        ("problem-\nsolving", "", "problem-solving"),
+        ("sec-\ntion and sub-\nmarket", "sub-market", "section and sub-market"),
         ("Anglo-\nSaxon", "", "Anglo-Saxon"),
         ("1990-\n1995", "", "1990-1995"),
         ("pre-\nand post-war", "", "pre- and post-war"),
@@ -226,3 +228,28 @@ def test_a_typeset_table_over_three_pages_is_one_file(reader, repeats, rules):
     document = Document.gather(reader.read(file.getvalue()))
     [(_, data)] = csv_tables.parts(document)
     assert (document.page_count, list(csv.reader(data.decode().splitlines()))) == (3, rows)
+
+
+def test_a_line_that_each_page_repeats_in_its_margin_stands_once():
+    def page(text):
+        return [block("Harbour Review", "title", top=60), block(text), block("Total 9.50", top=900)]
+
+    texts = [text for _, text in outline(page("Cod."), page("Hake."))]
+    assert texts == ["Harbour Review", "Cod.", "Total 9.50", "Hake.", "Total 9.50"]
+
+
+def test_a_row_of_dots_is_left_out():
+    assert outline([block("Ada Lane\n" + "." * 30), block("_" * 30, top=400)]) == [
+        ("p", "Ada Lane")
+    ]
+
+
+def test_an_item_whose_bullet_was_not_read_is_not_nested():
+    items = [block("• Rope", "list_item"), block("Tar", "list_item", 70, 230)]
+    assert outline([*items, block("o  Oars", "list_item", 40, 260)]) == [
+        ("ul", "\nRope\nTar\nOars\n")
+    ]
+
+
+def test_an_address_takes_in_no_stray_word():
+    assert len(outline([block("Ada Lane\nQuay Street"), block("si", left=700, top=100)])) == 2

@@ -164,3 +164,51 @@ def test_the_last_of_widely_spaced_lines_is_no_footer():
     questions = [f"Did you travel to region {name} last year?" for name in "ABCDEF"]
     words = [w for row, text in enumerate(questions) for w in typeset(text, top=580 + 70 * row)]
     assert {block.role for block in page_of(words).blocks} == {"text"}
+
+
+def roles_of(reader, paint, size=(595, 842)):
+    return [block.role for block in next(reader.read(pdf(paint, size=size))).blocks]
+
+
+def put(canvas, text, x, y, font="Times-Roman", size=10, width=330):
+    canvas.setFont(font, size)
+    for number, line in enumerate(simpleSplit(text, font, size, width)):
+        canvas.drawString(x, y - 1.2 * size * number, line)
+
+
+def test_headings_in_the_margin_come_before_their_prose(reader):
+    def paint(canvas):
+        for top, heading in ((700, "Purpose of the survey"), (600, "Scope")):
+            put(canvas, heading, 60, top, "Times-Bold", width=70)
+            put(canvas, f"{PROSE} {PROSE}", 160, top)
+
+    assert roles_of(reader, paint) == ["title", "text"] * 2
+
+
+def test_a_bold_line_between_rules_at_the_top_is_a_header(reader):
+    def paint(canvas):
+        put(canvas, "INDUSTRY OVERVIEW", 200, 790, "Times-Bold", 14)
+        for y in (807, 782):
+            canvas.line(60, y, 530, y)
+        put(canvas, f"{PROSE} {PROSE}", 60, 750, width=470)
+
+    assert roles_of(reader, paint) == ["header", "text"]
+
+
+def test_a_slides_title_may_be_a_sentence_and_have_a_logos_words_beside_it(reader):
+    def paint(canvas):
+        put(canvas, "Landings rose in all four quarters.", 40, 480, "Helvetica", 28, 600)
+        put(canvas, "Harbour Trust", 820, 484, "Helvetica", 12)
+        put(canvas, PROSE, 40, 380, "Helvetica", 18, 600)
+
+    assert roles_of(reader, paint, (960, 540)) == ["title", "text", "text"]
+
+
+def test_small_print_has_headings_and_an_aside_in_brackets_is_none(reader):
+    def paint(canvas):
+        put(canvas, "(In thousands of tons)", 60, 700, "Times-Bold")
+        put(canvas, f"{PROSE} {PROSE}", 60, 680)
+        put(canvas, "Did you know?", 60, 580, "Times-Bold", 8)
+        put(canvas, PROSE, 60, 568, size=8)
+
+    assert roles_of(reader, paint) == ["text", "text", "title", "text"]

@@ -37,7 +37,8 @@ def count_footnotes(
         has_body = is_low and number < len(column)
         if has_body and (is_marked or _is_fine_print(column, number, body_size, page)):
             count = number
-    return count
+    # References are small and numbered too, but have a heading.
+    return 0 if count and marks.USUAL_HEADING.fullmatch(column[-count - 1].text) else count
 
 
 def is_a_note_on(box: Box, paragraph: Paragraph, body_size: float) -> bool:

@@ -71,7 +71,7 @@ def find_margins(
     header = _margin(sheet, top)
     if len(header) and _is_a_title(sheet, header) and not _is_remote(sheet, header, group, page):
         header = group[:0]
-    if not len(header) and _is_a_running_title(sheet, top):
+    if not len(header) and page.width < page.height and _is_a_running_title(sheet, top):
         header = bands[0]
     footer = _margin(sheet, bottom)
     if not len(footer) and _is_a_lone_number(sheet, bottom):
@@ -132,23 +132,30 @@ def _place(sheet: Sheet, edge: Edge, band: Group, following: Group) -> tuple[flo
 
 
 def _is_a_running_title(sheet: Sheet, top: Edge) -> bool:
-    """Large or bold, but between two rules, or over a sentence that goes on from the last page."""
+    """Ruled off, or over a sentence that goes on from the last page. It may be large or bold."""
     if len(top.bands) < MIN_BANDS:
         return False
     band, following = top.bands[:2]
     depth, blank = _place(sheet, top, band, following)
-    if depth > MARGIN or blank < MIN_BLANK or sheet.is_inset[band].any():
+    if depth > MARGIN_OF_THREE_PARTS or blank < MIN_BLANK or sheet.is_inset[band].any():
+        return False
+    if sheet.size(band) > MAX_RUNNING_SIZE * max(sheet.size(following), sheet.usual_size):
         return False
     reach = MAX_BLANK_TO_RULE * sheet.height
-    over, under = top.near[band].min() - top.rules, top.rules - top.far[band].max()
-    is_ruled = all(((-reach / 4 < gaps) & (gaps < reach)).any() for gaps in (over, under))
-    text = sheet.text(sheet.rows(following)[0])
-    goes_on = (
-        marks.runs_on(text)
-        and len(following) >= PROSE_WORDS
-        and not sheet.is_monospaced[following].any()
+    is_ruled_over, is_ruled_under = (
+        ((-reach / 4 < gaps) & (gaps < reach)).any()
+        for gaps in (top.near[band].min() - top.rules, top.rules - top.far[band].max())
     )
-    return sheet.size(band) < MAX_RUNNING_SIZE * sheet.size(following) and (is_ruled or goes_on)
+    stands_out = sheet.is_bold[band].any() or sheet.size(band) > sheet.size_step * sheet.usual_size
+    if (
+        is_ruled_under
+        and (is_ruled_over or not stands_out)
+        and not marks.CAPTION.match(sheet.text(sheet.rows(band)[0]))
+    ):
+        return depth < MARGIN or not (stands_out or sheet.is_inset[following].any())
+    row = sheet.rows(following)[0]
+    is_prose = len(row) >= PROSE_WORDS and not sheet.is_monospaced[row].any()
+    return depth < MARGIN and is_prose and marks.runs_on(sheet.text(row))
 
 
 def _is_a_lone_number(sheet: Sheet, bottom: Edge) -> bool:
@@ -193,7 +200,7 @@ def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
     if len({*sheet.run[band].tolist()}) == 1:
         return False
     lines = text_lines(sheet, neighbour[~sheet.is_inset[neighbour]])
-    return any(p.is_value for line in lines if len(line.phrases) > 1 for p in line.phrases)
+    return any(phrase.is_value for line in lines for phrase in line.phrases[1:])
 
 
 def _keeps_step(sheet: Sheet, bands: list[Group]) -> bool:
@@ -220,7 +227,8 @@ def _has_page_number(sheet: Sheet, rows: list[Group]) -> bool:
     gap = MIN_GAP_BY_PAGE_NUMBER * min(sheet.height, sheet.heights.item(row.item(0)))
     parts = split(row, sheet.left, sheet.right, gap)
     ends = (PAGE_AT_AN_END.fullmatch(sheet.text(parts[end])) for end in (0, -1))
-    return len(row) > 2 and any(ends)
+    # With a number at each end, it is an entry of a list of contents.
+    return len(row) > 2 and sum(map(bool, ends)) == 1
 
 
 def _is_content(sheet: Sheet, rows: list[Group], page_height: float) -> bool:

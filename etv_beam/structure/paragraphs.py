@@ -17,7 +17,7 @@ from etv_beam.structure.sheet import Group, Sheet
 
 # In word heights. A pitch is from the middle of one line to that of the next.
 DEFAULT_PITCH = 1.4
-MAX_USUAL_PITCH = 2.5
+MAX_USUAL_PITCH = 3
 MIN_INDENT, MAX_INDENT = 0.7, 4
 MIN_LAST_LINE_SHORTFALL = 2
 
@@ -137,6 +137,7 @@ def _prose(singles: list[Paragraph], column: Box, usual: float) -> Iterator[Para
             or _changes_type(above, below, is_short)
             or _opens_an_item(first, above, below, is_short)
             or _is_indented(first, above, below)
+            or (is_short and _starts_afresh(above, below))
             or above.is_an_entry
             or (above.text.endswith((".", ":")) and below.is_an_entry)
         ):
@@ -152,6 +153,18 @@ def _breaking_pitch(above: Paragraph, below: Paragraph, is_short: bool) -> float
     is_displayed = below.is_code and not below.is_prose
     goes_on = not is_short and marks.runs_on(below.text) and above.is_prose and not is_displayed
     return BREAKING_IN_SENTENCE if goes_on and above.is_as_large_as(below) else BREAKING
+
+
+def _starts_afresh(above: Paragraph, below: Paragraph) -> bool:
+    """A sentence under a line of not half its length, which no margin can have ended."""
+    end, (other_start, other_end) = _ends(above)[1], _ends(below)
+    return (
+        2 * (end - other_start) < other_end - other_start
+        and below.text[:1].isupper()
+        and below.is_prose
+        and not below.is_all(below.sheet.is_bold)
+        and not (above.is_code or above.is_bulleted or above.text.endswith(":"))
+    )
 
 
 def _usual_pitch(singles: list[Paragraph]) -> float:
@@ -194,7 +207,9 @@ def _changes_type(above: Paragraph, below: Paragraph, is_short: bool) -> bool:
         return above.is_code != below.is_code and not is_numeral and not is_in_sentence
     ratio = max(above.size, below.size) / min(above.size, below.size)
     if not is_short and marks.runs_on(below.text):
-        return ratio > step ** (3 if above.is_prose and not above.text.endswith(STOPS) else 2)
+        if above.is_prose and not above.text.endswith(STOPS):  # a scan's sizes are rough
+            return ratio > step**3 and len(below.words) > 2
+        return ratio > step**2
     return ratio > step or _changes_face(above, below, is_short)
 
 

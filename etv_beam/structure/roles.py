@@ -90,7 +90,11 @@ def _labels_a_figure(
     box, reach = title.box, title.sheet.height
     if title.size > LEVEL_SIZES[0] * body_size or marks.SECTION_NUMBER.match(title.text):
         return False
-    is_over_prose = isinstance(after, Paragraph) and after.is_running_text
+    is_over_prose = (
+        isinstance(after, Paragraph)
+        and after.is_running_text
+        and not marks.CAPTION.match(after.text)
+    )
     return not is_over_prose and any(
         -reach < max(box.top - other.box.bottom, other.box.top - box.bottom) < reach
         and box.left - other.box.left > reach

@@ -4,13 +4,16 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from etv_beam.structure import marks
 from etv_beam.structure.boxes import Box
 from etv_beam.structure.paragraphs import Paragraph
 
 MAX_TITLE_LINES, MAX_TITLE_WORDS = 3, 25
+SUBSECTION_LEEWAY = 1.5
 MAX_PLAIN_TITLE_WORDS = 10
-MAX_WORDS_BEFORE_A_STOP = 5
+MAX_WORDS_BEFORE_A_STOP, MAX_WORDS_BY_LEAD = 5, 6
 MIN_TITLE_LETTERS = 2
 MIN_LETTER_SHARE = 0.5
 MIN_BOLD_SHARE = 0.35
@@ -48,6 +51,8 @@ def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> 
     size = paragraph.size / body_size
     if not could_be_title(paragraph) or _is_too_small(paragraph, following, body_size):
         return False
+    if following and _runs_into(paragraph, following):
+        return False
     if is_a_sentence(paragraph):  # as a slide's may be
         return size > LARGE and _leads_the_page(paragraph)
     if size > LARGE or _leads_the_page(paragraph) or _is_a_usual_heading(text):
@@ -55,6 +60,8 @@ def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> 
     if marks.runs_on(text) or marks.OPEN_END.search(text) or NO_PLAIN_TITLE.search(text):
         return False
     is_numbered = bool(marks.SECTION_NUMBER.match(text))
+    if text.endswith(".") and not (is_numbered or (following and following.is_running_text)):
+        return False
     if paragraph.is_all(sheet.is_bold) and not sheet.is_mostly_bold:
         return is_numbered or following is None or not _is_its_like(paragraph, following)
     if _is_styled(paragraph, following, size):
@@ -67,13 +74,24 @@ def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> 
                 is_numbered and text.isupper()
             )
     return not text.endswith((".", ":")) and (
-        _heads(paragraph, following, size) or _is_set_apart(paragraph, neighbours)
+        _heads(paragraph, following, size, _leans_down(paragraph, neighbours))
+        or _is_set_apart(paragraph, neighbours)
     )
 
 
 def is_a_sentence(paragraph: Paragraph) -> bool:
     is_long = len(paragraph.words) > MAX_WORDS_BEFORE_A_STOP
     return is_long and bool(paragraph.text.endswith(STOPS) or QUOTATION.fullmatch(paragraph.text))
+
+
+def _runs_into(paragraph: Paragraph, following: Paragraph) -> bool:
+    """As prose does, which a scan may show in uneven sizes."""
+    return (
+        paragraph.is_prose
+        and marks.runs_on(following.text)
+        and -1 < (following.box.top - paragraph.box.bottom) / paragraph.sheet.height < 1 / 2
+        and not (following.is_code or paragraph.is_all(paragraph.sheet.is_bold))
+    )
 
 
 def _is_too_small(paragraph: Paragraph, following: Paragraph | None, body_size: float) -> bool:
@@ -116,15 +134,15 @@ def _is_set_apart(paragraph: Paragraph, neighbours: Neighbours) -> bool:
 
 
 def _leads_the_page(paragraph: Paragraph) -> bool:
-    """Above all else and larger, as on a slide, whose other type is large too."""
+    """Above all but a logo's words, and larger: as on a slide, whose other type is large too."""
     sheet = paragraph.sheet
-    is_below = sheet.top > paragraph.box.bottom
-    return bool(
-        is_below.any()
-        and is_below.sum() + len(paragraph.words) == len(is_below)
-        and paragraph.size
-        > sheet.size_step * sheet.sizes[is_below & (sheet.lengths > 1)].max(initial=0)
-    )
+    if paragraph.size < sheet.usual_size:
+        return False
+    below = int((sheet.top > paragraph.box.bottom).sum())
+    if len(sheet.texts) - below - len(paragraph.words) > min(MAX_WORDS_BY_LEAD, below - 1):
+        return False
+    others = np.delete(sheet.sizes * (sheet.lengths > 1), paragraph.words)
+    return bool(paragraph.size > sheet.size_step * others.max(initial=0))
 
 
 def _is_a_usual_heading(text: str) -> bool:
@@ -144,8 +162,8 @@ def _is_styled(paragraph: Paragraph, following: Paragraph | None, size: float) -
     )
 
 
-def _heads(paragraph: Paragraph, following: Paragraph, size: float) -> bool:
-    """For a line that hardly stands out: by its number, or by the prose that begins under it."""
+def _heads(paragraph: Paragraph, following: Paragraph, size: float, leans_down: bool) -> bool:
+    """For a line that hardly stands out: by its number, or by what begins under it."""
     sheet, text = paragraph.sheet, paragraph.text
     number = marks.SECTION_NUMBER.match(text)
     stands_out = size > sheet.size_step or text.isupper() or paragraph.is_all(sheet.is_distinct)
@@ -155,7 +173,7 @@ def _heads(paragraph: Paragraph, following: Paragraph, size: float) -> bool:
         return heads_prose or not marks.is_list_marker(following.first_word)
     return (
         (stands_out or bool(number and "." in number[1]))
-        and heads_prose
+        and (heads_prose or (leans_down and not following.is_formula))
         and len(paragraph.words) <= MAX_PLAIN_TITLE_WORDS
         and following.box.top - paragraph.box.bottom < MAX_BLANK_UNDER_TITLE * sheet.height
     )
@@ -164,6 +182,9 @@ def _heads(paragraph: Paragraph, following: Paragraph, size: float) -> bool:
 def could_be_title(paragraph: Paragraph) -> bool:
     """Brief, worded, and not an entry of a list of contents or a row of labels."""
     sheet, lines = paragraph.sheet, paragraph.lines
+    leeway = SUBSECTION_LEEWAY if marks.SUBSECTION.match(paragraph.text) else 1
+    if len(lines) > leeway * MAX_TITLE_LINES or len(paragraph.words) > leeway * MAX_TITLE_WORDS:
+        return False
     phrases = lines[-1].phrases
     gaps = [
         b.left - a.right
@@ -177,8 +198,6 @@ def could_be_title(paragraph: Paragraph) -> bool:
         and not marks.ADDRESS.search(worded)
         and not marks.AMOUNT_FIELD.fullmatch(paragraph.text)
         and not paragraph.is_an_entry
-        and len(lines) <= MAX_TITLE_LINES + bool(marks.SUBSECTION.match(paragraph.text))
-        and len(paragraph.words) <= MAX_TITLE_WORDS
         and letters >= max(MIN_TITLE_LETTERS + worded.isascii(), MIN_LETTER_SHARE * len(worded))
         and not marks.is_value(paragraph.text)
         and (marks.LONG_WORD.search(paragraph.text) or not marks.SYMBOLS.search(worded))
