@@ -146,7 +146,7 @@ def test_lines_join_as_the_document_spells(lines, elsewhere, joined):
 
 
 def test_an_address_keeps_its_lines():
-    assert outline([block("Ada Lane\n12 Quay Street\nPortree")])[0][1].count("\n") == 2
+    assert outline([block("Ship to\nAda Lane\n12 Quay Street")])[0][1].count("\n") == 2
 
 
 @pytest.mark.parametrize("rest", ["the tide.", "Monday, as the pilots had said they would."])

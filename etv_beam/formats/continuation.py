@@ -26,7 +26,7 @@ REFERENCE_MARKS = ("*", "†", "‡", "¶")
 SENTENCE_END = re.compile(
     r"[.!?:\u3002\uff01\uff1f\u061f\u0964][\"'\u201d\u2019\u00bb)\]]*\d{0,3}$"
 )
-_OPEN_END = re.compile(r"[a-z,)] (an?|the|of|and|or|for|to|in|with|by|from)$")
+_OPEN_END = re.compile(r"(\S+ ){4}(an?|the|of|and|or|for|to|in|with|by|from)$")
 _CONTINUED = r"(continued|cont['\u2019]?d\.?|cont\.|concluded|fortsetzung|suite|continuaci.n)"
 _REMINDER = re.compile(rf"(?i)\({_CONTINUED}\)|^\W*(table )?{_CONTINUED}( (on|from) .*page)?\W*$")
 

@@ -81,9 +81,9 @@ def find_margins(
 
 def is_in_side_margin(box: Box, body: Box, page: Box) -> bool:
     """As the tab of a chapter is, or the stamp of an archive."""
-    return box.right < min(body.left, page.left + MARGIN * page.width) or box.left > max(
-        body.right, page.right - MARGIN * page.width
-    )
+    depth = MARGIN * page.width
+    left, right = min(body.left, page.left + depth), max(body.right, page.right - depth)
+    return box.right < left or box.left > right
 
 
 def _margin(sheet: Sheet, edge: Edge) -> Group:
@@ -108,18 +108,18 @@ def _margin(sheet: Sheet, edge: Edge) -> Group:
         else:
             limit = MARGIN if count == 1 or is_numbered else MARGIN_OF_SEVERAL_LINES
             fits = depth < limit and blank > MIN_BLANK
-        if (fits or depth < MARGIN) and (
-            (blank < MAX_BLANK_IN_TABLE and _are_rows(sheet, band, following))
-            or (blank > MIN_BLANK and not is_numbered and _keeps_step(sheet, bands[count - 1 :]))
-        ):
-            break
         if (
-            fits
-            and not is_numbered
-            and depth > OUTER_MARGIN
-            and _goes_with(sheet, band, following, blank)
+            (fits or depth < MARGIN)
+            and blank < MAX_BLANK_IN_TABLE
+            and _are_rows(sheet, band, following)
         ):
             break
+        if not is_numbered and blank > MIN_BLANK:
+            is_near_body = depth > OUTER_MARGIN and blank < MAX_BLANK_IN_BODY
+            if _keeps_step(sheet, bands[count - 1 :]) or (
+                is_near_body and _goes_with(sheet, band, following)
+            ):
+                break
         if fits and not (len(found) and _is_a_title(sheet, band)):
             found = words
     return found
@@ -141,17 +141,15 @@ def _is_a_running_title(sheet: Sheet, top: Edge) -> bool:
         return False
     if sheet.size(band) > MAX_RUNNING_SIZE * max(sheet.size(following), sheet.usual_size):
         return False
+    if _are_rows(sheet, band, following) or marks.CAPTION.match(sheet.text(sheet.rows(band)[0])):
+        return False
     reach = MAX_BLANK_TO_RULE * sheet.height
     is_ruled_over, is_ruled_under = (
         ((-reach / 4 < gaps) & (gaps < reach)).any()
         for gaps in (top.near[band].min() - top.rules, top.rules - top.far[band].max())
     )
     stands_out = sheet.is_bold[band].any() or sheet.size(band) > sheet.size_step * sheet.usual_size
-    if (
-        is_ruled_under
-        and (is_ruled_over or not stands_out)
-        and not marks.CAPTION.match(sheet.text(sheet.rows(band)[0]))
-    ):
+    if is_ruled_under and (is_ruled_over or not stands_out):
         return depth < MARGIN or not (stands_out or sheet.is_inset[following].any())
     row = sheet.rows(following)[0]
     is_prose = len(row) >= PROSE_WORDS and not sheet.is_monospaced[row].any()
@@ -166,10 +164,8 @@ def _is_a_lone_number(sheet: Sheet, bottom: Edge) -> bool:
     if not PAGE_NUMBER.fullmatch(sheet.text(band)) or not _has_page_number(sheet, [band]):
         return False
     box, body = sheet.box(band), sheet.box(np.concatenate(rest))
-    is_centred = (
-        abs(box.left + box.right - body.left - body.right) < 2 * MAX_OFF_CENTRE * sheet.height
-    )
-    return is_centred and box.top - body.bottom > MIN_BLANK * sheet.height
+    offset = abs(box.left + box.right - body.left - body.right) / 2 / sheet.height
+    return offset < MAX_OFF_CENTRE and box.top - body.bottom > MIN_BLANK * sheet.height
 
 
 def _is_in_thirds(sheet: Sheet, rows: list[Group]) -> bool:
@@ -184,11 +180,10 @@ def _is_in_thirds(sheet: Sheet, rows: list[Group]) -> bool:
     return offset < MAX_OFF_CENTRE * sheet.height and not sheet.is_bold[rows[0]].all()
 
 
-def _goes_with(sheet: Sheet, band: Group, neighbour: Group, blank: float) -> bool:
-    """Whether it is one phrase, near the body and no smaller: a heading, or a last line."""
+def _goes_with(sheet: Sheet, band: Group, neighbour: Group) -> bool:
+    """Whether it is one phrase, and no smaller: a heading, or a last line."""
     return (
-        blank < MAX_BLANK_IN_BODY
-        and len({*sheet.run[band].tolist()}) == 1
+        _is_one_run(sheet, band)
         and not sheet.is_inset[neighbour].any()
         and sheet.size(band) * sheet.size_step**0.5 > sheet.size(neighbour)
         and not sheet.is_distinct[band].all()
@@ -197,7 +192,7 @@ def _goes_with(sheet: Sheet, band: Group, neighbour: Group, blank: float) -> boo
 
 def _are_rows(sheet: Sheet, band: Group, neighbour: Group) -> bool:
     """A table may run right to the margin, and its last value is no page number."""
-    if len({*sheet.run[band].tolist()}) == 1:
+    if _is_one_run(sheet, band):
         return False
     lines = text_lines(sheet, neighbour[~sheet.is_inset[neighbour]])
     return any(phrase.is_value for line in lines for phrase in line.phrases[1:])
@@ -240,9 +235,13 @@ def _is_content(sheet: Sheet, rows: list[Group], page_height: float) -> bool:
         sheet.size(band) * sheet.size_step**0.5 > sheet.usual_size
         and not sheet.is_distinct[band].all()
     )
-    is_a_stray = is_body and text.endswith(".") and len(np.unique(sheet.run[band])) == 1
+    is_a_stray = is_body and text.endswith(".") and _is_one_run(sheet, band)
     is_large = sheet.size(band) > max(MAX_SIZE * sheet.usual_size, BODY_SIZE * page_height)
     return bool(is_footnote or is_named or is_a_stray or is_large)
+
+
+def _is_one_run(sheet: Sheet, words: Group) -> bool:
+    return len({*sheet.run[words].tolist()}) == 1
 
 
 def _is_remote(sheet: Sheet, header: Group, group: Group, page: Box) -> bool:
@@ -257,7 +256,6 @@ def _is_remote(sheet: Sheet, header: Group, group: Group, page: Box) -> bool:
 
 def _is_a_title(sheet: Sheet, words: Group) -> bool:
     """A section may begin at the top of the page."""
-    is_one_run = len(np.unique(sheet.run[words])) == 1
     is_as_large = sheet.size(words) * sheet.size_step > sheet.usual_size
     is_bold = sheet.is_bold[words].all() and not PAGE_NUMBER.fullmatch(sheet.text(words))
-    return bool(is_one_run and is_as_large and is_bold)
+    return bool(_is_one_run(sheet, words) and is_as_large and is_bold)

@@ -96,12 +96,12 @@ def _body(sheet: Sheet, columns: list[list[Item]], rules: Rules, page: Box) -> I
         stop = len(column) - count_footnotes(last, size, rules.across, page)
         items += column[:stop]
         footnotes += last[len(last) - len(column) + stop :]
-    yield from (_part(sheet, *cast) for cast in with_roles(items, size))
+    yield from (_part(sheet, *cast) for cast in with_roles(items, size, page))
     yield from (_part(sheet, note, Role.FOOTNOTE) for note in footnotes)
 
 
 def _part(sheet: Sheet, item: Item, role: Role, level: int | None = None) -> Part:
-    rows = (
-        sheet.rows(item.words) if isinstance(item, Figure) else [line.words for line in item.lines]
-    )
-    return Part(role, rows, level, None if isinstance(item, Paragraph) else item)
+    if isinstance(item, Figure):
+        return Part(role, sheet.rows(item.words), inset=item)
+    rows = [line.words for line in item.lines]
+    return Part(role, rows, level, item if isinstance(item, Table) else None)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from etv_beam.records.roles import Role
 from etv_beam.structure import marks
+from etv_beam.structure.boxes import Box
 from etv_beam.structure.figures import Figure
 from etv_beam.structure.footnotes import is_a_note_on
 from etv_beam.structure.paragraphs import Paragraph, joined
@@ -18,6 +19,7 @@ from etv_beam.structure.titles import (
     Neighbours,
     is_a_sentence,
     is_title,
+    leads_the_page,
 )
 
 Item: TypeAlias = Paragraph | Table | Figure
@@ -38,7 +40,7 @@ class Cast(NamedTuple):
     level: int | None = None
 
 
-def with_roles(items: Sequence[Item], body_size: float) -> list[Cast]:
+def with_roles(items: Sequence[Item], body_size: float, page: Box) -> list[Cast]:
     casts: list[Cast] = []
     for before, item, after in zip([None, *items], items, [*items[1:], None], strict=False):
         if not isinstance(item, Paragraph):
@@ -60,7 +62,7 @@ def with_roles(items: Sequence[Item], body_size: float) -> list[Cast]:
             if role is Role.TITLE and (len(item.words) > MAX_TITLE_WORDS or is_a_sentence(item)):
                 role = Role.TEXT
         casts.append(Cast(item, role))
-    return [*_with_levels([*_without_lists_of_titles(casts)], body_size)]
+    return [*_with_levels([*_without_lists_of_titles(casts)], body_size, page)]
 
 
 def _if_paragraph(item: Item | None) -> Paragraph | None:
@@ -155,7 +157,7 @@ def _are_alike(first: Cast, second: Cast) -> bool:
     )
 
 
-def _with_levels(casts: list[Cast], body_size: float) -> Iterator[Cast]:
+def _with_levels(casts: list[Cast], body_size: float, page: Box) -> Iterator[Cast]:
     """By a title's number, or else by its size: against the numbered ones, and against the body."""
     titles = [c.item for c in casts if c.role is Role.TITLE and isinstance(c.item, Paragraph)]
     depths = {
@@ -165,20 +167,18 @@ def _with_levels(casts: list[Cast], body_size: float) -> Iterator[Cast]:
     }
 
     def level(title: Paragraph) -> int:
-        if title in depths:
-            return depths[title]
-        if (
-            not marks.USUAL_HEADING.fullmatch(title.text)
-            and title.size < LEVEL_SIZES[1] * body_size
-        ):
-            least = 1 + max(
-                (d for other, d in depths.items() if other.size >= title.size), default=0
-            )
-            return max(least, len(LEVEL_SIZES) + 1)
-        alike = [depth for other, depth in depths.items() if other.is_as_large_as(title)]
-        larger = [depth + 1 for other, depth in depths.items() if other.size > title.size]
         by_size = 1 + sum(title.size < least * body_size for least in LEVEL_SIZES)
-        return min(alike, default=max([by_size, *larger]))
+        if title in depths:
+            # In the body's own size, `1.` is a step or a case, and starts no chapter.
+            is_minor = title.size < title.sheet.size_step * body_size and not title.is_in_capitals
+            return max(depths[title], 1 + is_minor)
+        if page.width > page.height and title is titles[0] and leads_the_page(title):
+            return 1
+        alike = [depth for other, depth in depths.items() if other.is_as_large_as(title)]
+        if alike and (by_size <= len(LEVEL_SIZES) or marks.USUAL_HEADING.fullmatch(title.text)):
+            return min(alike)
+        over = [depth + 1 for other, depth in depths.items() if other.size >= title.size]
+        return max([by_size, *over])
 
     levels = (min(level(title), MAX_LEVEL) for title in titles)
     return (c._replace(level=next(levels)) if c.role is Role.TITLE else c for c in casts)

@@ -19,10 +19,8 @@ MIN_LETTER_SHARE = 0.5
 MIN_BOLD_SHARE = 0.35
 STOPS = (".", ",", ";")
 QUOTATION = re.compile(r'["\u201c\u201e\u00ab].*["\u201d\u201c\u00bb]')
-NO_PLAIN_TITLE = re.compile(
-    rf";$|^\([^()]*\)$|[\\⟨⟩\[\]]{{2}}|[\\⟨]|^{marks.NOTE.pattern[4:]}", re.I
-)
-"""Unless it is large: a clause, an aside such as `(in thousands)`, some syntax, or a note."""
+NO_PLAIN_TITLE = re.compile(r";$|^\([^()]*\)$|[\\⟨]|\[\[")
+"""Unless it is large: a clause, an aside such as `(in thousands)`, or some syntax."""
 PLAIN_WORDING = re.compile(r"[^\W\d_a-z][^\W\d_]+( ?[-'\u2019&] ?[^\W\d_]+| [^\W\d_]+){0,6}\??")
 # In sizes of the body's type.
 LARGE = 1.3
@@ -49,15 +47,17 @@ class Neighbours(NamedTuple):
 def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> bool:
     sheet, text, following = paragraph.sheet, paragraph.text, neighbours.following
     size = paragraph.size / body_size
-    if not could_be_title(paragraph) or _is_too_small(paragraph, following, body_size):
+    if not _could_be_title(paragraph) or _is_too_small(paragraph, following, body_size):
         return False
     if following and _runs_into(paragraph, following):
         return False
     if is_a_sentence(paragraph):  # as a slide's may be
-        return size > LARGE and _leads_the_page(paragraph)
-    if size > LARGE or _leads_the_page(paragraph) or _is_a_usual_heading(text):
+        return size > LARGE and leads_the_page(paragraph)
+    if size > LARGE or leads_the_page(paragraph) or _is_a_usual_heading(text):
         return True
-    if marks.runs_on(text) or marks.OPEN_END.search(text) or NO_PLAIN_TITLE.search(text):
+    if marks.runs_on(text) or marks.OPEN_END.search(text):
+        return False
+    if NO_PLAIN_TITLE.search(text) or marks.NOTE.match(text):
         return False
     is_numbered = bool(marks.SECTION_NUMBER.match(text))
     if text.endswith(".") and not (is_numbered or (following and following.is_running_text)):
@@ -66,17 +66,16 @@ def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> 
         return is_numbered or following is None or not _is_its_like(paragraph, following)
     if _is_styled(paragraph, following, size):
         return True
+    if text.endswith((".", ":")):
+        return following is None and is_numbered and text.isupper()
+    leans_down = _leans_down(paragraph, neighbours)
     if following is None or following.is_bulleted:
-        signs = size > sheet.size_step, paragraph.is_all(sheet.is_distinct), text.isupper()
-        is_set_off = sum(signs) + _leans_down(paragraph, neighbours) > 1
-        if is_set_off or following is None:
-            return (is_set_off and not text.endswith((*STOPS, ":"))) or (
-                is_numbered and text.isupper()
-            )
-    return not text.endswith((".", ":")) and (
-        _heads(paragraph, following, size, _leans_down(paragraph, neighbours))
-        or _is_set_apart(paragraph, neighbours)
-    )
+        is_distinct = paragraph.is_all(sheet.is_distinct)
+        if sum((size > sheet.size_step, is_distinct, text.isupper(), leans_down)) > 1:
+            return True
+    if following is None:
+        return is_numbered and text.isupper()
+    return _heads(paragraph, following, size, leans_down) or _is_set_apart(paragraph, neighbours)
 
 
 def is_a_sentence(paragraph: Paragraph) -> bool:
@@ -118,22 +117,21 @@ def _is_set_apart(paragraph: Paragraph, neighbours: Neighbours) -> bool:
     before, following, _ = neighbours
     if not (following and following.is_prose and len(following.lines) > 1):
         return False
-    box, under, reach = paragraph.box, following.box, paragraph.sheet.height
+    box, under, height = paragraph.box, following.box, paragraph.sheet.height
+    reach = MAX_OFFSET * height
     shift = box.left - under.left
-    is_centred = (
-        shift > MAX_OFFSET * reach and abs(shift + box.right - under.right) < MAX_OFFSET * reach
-    )
+    is_centred = abs(shift + box.right - under.right) < reach < shift
     return bool(
         len(paragraph.lines) == 1
         and PLAIN_WORDING.fullmatch(paragraph.text)
         and following.text[:1].isupper()
-        and 0 < under.top - box.bottom < MAX_BLANK_UNDER_TITLE * reach
+        and 0 < under.top - box.bottom < MAX_BLANK_UNDER_TITLE * height
         and (before is None or before.text.endswith(".") or before.is_an_item)
-        and (is_centred or (abs(shift) < MAX_OFFSET * reach and _leans_down(paragraph, neighbours)))
+        and (is_centred or (abs(shift) < reach and _leans_down(paragraph, neighbours)))
     )
 
 
-def _leads_the_page(paragraph: Paragraph) -> bool:
+def leads_the_page(paragraph: Paragraph) -> bool:
     """Above all but a logo's words, and larger: as on a slide, whose other type is large too."""
     sheet = paragraph.sheet
     if paragraph.size < sheet.usual_size:
@@ -179,7 +177,7 @@ def _heads(paragraph: Paragraph, following: Paragraph, size: float, leans_down: 
     )
 
 
-def could_be_title(paragraph: Paragraph) -> bool:
+def _could_be_title(paragraph: Paragraph) -> bool:
     """Brief, worded, and not an entry of a list of contents or a row of labels."""
     sheet, lines = paragraph.sheet, paragraph.lines
     leeway = SUBSECTION_LEEWAY if marks.SUBSECTION.match(paragraph.text) else 1
@@ -211,10 +209,9 @@ def could_be_title(paragraph: Paragraph) -> bool:
 def _is_its_like(paragraph: Paragraph, following: Paragraph) -> bool:
     """Bold lines one after another are emphasis, or names, rather than headings of anything."""
     sheet = paragraph.sheet
-    ratio = max(paragraph.size, following.size) / min(paragraph.size, following.size)
     return (
         following.is_all(sheet.is_bold)
-        and ratio < sheet.size_step
-        and not could_be_title(following)
+        and paragraph.is_as_large_as(following)
+        and not _could_be_title(following)
         and not marks.CAPTION.match(following.text)
     )
