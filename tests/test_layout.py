@@ -5,7 +5,9 @@ import pytest
 
 from etv_beam import words_of
 from etv_beam.imaging import geometry
+from etv_beam.structure.blocks import Looks, arrange
 from etv_beam.text.direction import join, logical_order
+from etv_beam.text.style import Style
 from tests.drawing import page_of, typeset
 
 VOCABULARY = "river stone and the of morning bridge water under a small wind harbour".split()  # noqa: SIM905
@@ -256,3 +258,11 @@ def test_an_unnumbered_heading_has_the_level_of_its_numbered_like():
     words = typeset("5 Results", size=28) + typeset(BODY, top=250)
     words += typeset("References", top=660, size=28) + typeset(BODY, top=710)
     assert [block.level for block in page_of(words, size=(1000, 1300)).blocks] == [1, None, 1, None]
+
+
+def test_a_word_that_ocr_read_again_keeps_its_font():
+    heading, body = typeset("Key findings"), typeset(BODY, top=226)
+    styles = {tuple(word.quad): Style(20, is_bold=word in heading) for word in heading + body}
+    heading[1] = heading[1]._replace(quad=[number + 1 for number in heading[1].quad])
+    blocks, _ = arrange(heading + body, 1000, 1300, Looks(styles))
+    assert [block.role for block in blocks] == ["title", "text"]

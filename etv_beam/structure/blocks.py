@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from etv_beam.imaging import geometry
-from etv_beam.imaging.arrays import Array, Pixels
+from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.records.page import Block, Word
 from etv_beam.records.roles import Role
 from etv_beam.structure import lettering
@@ -82,7 +82,7 @@ def survey(words: Sequence[Word], width: int, looks: Looks) -> tuple[Sheet, Artw
     styles, picture = looks.styles or {}, looks.picture
     known = [styles.get(tuple(word.quad)) for word in words]
     if 2 * known.count(None) < len(known):
-        sheet.set_styles(known)
+        sheet.set_styles(_with_styles_of_reread(known, quads, styles))
     elif picture is not None:
         lettering.measure(sheet, View.of(sheet, picture, width, lettering.WORKING_HEIGHT))
     drawn = Artwork()
@@ -92,6 +92,20 @@ def survey(words: Sequence[Word], width: int, looks: Looks) -> tuple[Sheet, Artw
     straighten(sheet)
     seat_bullets(sheet)
     return sheet, drawn
+
+
+def _with_styles_of_reread(
+    known: list[Style | None], quads: Quads, styles: Mapping[tuple[float, ...], Style]
+) -> list[Style | None]:
+    """A typed word that OCR had to read, as for its ligature, is still in the font under it."""
+    if not (missing := [at for at, style in enumerate(known) if style is None]):
+        return known
+    typed, filled = [*styles.values()], [*known]
+    words, under, areas = geometry.overlaps(quads[missing], geometry.unflatten(styles))
+    fits = areas > geometry.areas(quads[missing])[words] / 2
+    for word, other in zip(words[fits].tolist(), under[fits].tolist(), strict=True):
+        filled[missing[word]] = typed[other]
+    return filled
 
 
 def _one_direction(
