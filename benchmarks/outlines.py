@@ -3,6 +3,16 @@
 Each FOLDER has a folder for each package. Half of the packages are held out, and one document
 of each is sampled. An outline often omits the deepest headings, which then count as wrong:
 the precision is a lower bound.
+
+The published figures are of two folders, from Debian 12. One is `texlive-doc/latex` of
+texlive-publishers-doc. The other has the PDFs, unzipped, of each of these packages:
+
+    auto-multiple-choice-doc-pdf bash-doc bzip2-doc camlidl-doc debian-faq debian-policy
+    debian-refcard debian-reference-en developers-reference docbook-xsl-doc-pdf erlang-doc
+    fonts-sil-andika fonts-sil-charis freefem-doc gnuplot-doc gputils-doc gri-pdf-doc groff
+    impressive jmodeltest libtasn1-doc live-manual-pdf maint-guide mrbayes-doc nut-doc
+    packaging-tutorial python-reportlab-doc r-doc-pdf sdcc-doc shared-mime-info siscone-doc-pdf
+    ubuntu-packaging-guide-pdf why3-doc-pdf zsh-doc
 """
 
 import re

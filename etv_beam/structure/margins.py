@@ -64,10 +64,11 @@ def find_margins(
     if len(bands) < MIN_BANDS and not sheet.is_inset[group].any():
         return group[:0], group[:0]
     ys = np.array([rule.at for rule in rules if rule.end - rule.start > page.width / 2])
-    top = Edge(bands, *(y - page.top for y in (sheet.top, sheet.bottom, ys)), page.height)
+    top = Edge(bands, sheet.top - page.top, sheet.bottom - page.top, ys - page.top, page.height)
     # A wide slide's foot is as deep as a narrow one's.
     height = max(page.height, page.width * SLIDE_SHAPE)
-    bottom = Edge(bands[::-1], *(page.bottom - y for y in (sheet.bottom, sheet.top, ys)), height)
+    end = page.bottom
+    bottom = Edge(bands[::-1], end - sheet.bottom, end - sheet.top, end - ys, height)
     header = _margin(sheet, top)
     if len(header) and _is_a_title(sheet, header) and not _is_remote(sheet, header, group, page):
         header = group[:0]

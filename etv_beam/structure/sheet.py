@@ -1,6 +1,7 @@
 """A page's words as level boxes, in the frame in which most of them read from left to right."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import compress, filterfalse, pairwise
 from statistics import median
 from typing import NamedTuple, TypeAlias
@@ -72,8 +73,8 @@ class Sheet:
         heights = geometry.heights(quads)
         self.heights = np.where(is_turned, self.bounds[:, 3] - self.bounds[:, 1], heights)
         self.left, self.right = self.bounds[:, ::2].T.copy()
-        level = geometry.rotate(quads, -self.angle)
-        self.centre, self.middle = (sum(level.swapaxes(0, 1)) / 4).T.copy()
+        corners = geometry.rotate(quads, -self.angle).swapaxes(0, 1)
+        self.centre, self.middle = (reduce(np.add, corners) / 4).T.copy()
         self.top, self.bottom = self.middle - self.heights / 2, self.middle + self.heights / 2
         self.height: float = max(median(self.heights[~is_turned].tolist()), 1.0)
         """Of a usual word: the unit for gaps."""
