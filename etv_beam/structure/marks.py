@@ -9,6 +9,7 @@ CURRENCIES = "$€£¥₹₩₽"
 BULLET = re.compile(rf"[{BULLETS}]")
 ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d+\]")
 DOTS = ".·…_"
+LEADER = re.compile(f"[{DOTS}]+")
 TRAILING_LEADER = re.compile(r"(?<=[^\s.·…]) ?[.·…]( ?[.·…]){3,}$")
 SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.)|[IVX]+(?=\.))(?:\.\d{1,2})*)\.?\s+")
 SUBSECTION = re.compile(r"\d{1,2}(\.\d{1,2})+\.?\s")
