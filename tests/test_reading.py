@@ -1,6 +1,7 @@
 """What business pages hold, read with the shipped weights."""
 
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,11 +10,13 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from etv_beam import DocumentError, Reader, Reading, words_of
 from etv_beam.evaluation.scores import score_figures, score_words
 from etv_beam.imaging import geometry
+from etv_beam.imaging.blots import find_ink
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.crops import Crop, network_input
 from etv_beam.imaging.ink import grey, is_print
 from etv_beam.recognition import languages
 from etv_beam.recognition.alignment import align
+from etv_beam.recognition.box_sorting import sort_boxes
 from etv_beam.recognition.choice import choose_recognizer
 from etv_beam.recognition.lines import find_lines
 from etv_beam.recognition.transcription import transcribe
@@ -196,3 +199,26 @@ def test_chinese_words_keep_their_order_however_they_were_boxed():
 def test_a_reading_of_a_lone_accent_finds_its_place():
     pairs = align(["Total", "\u0301", "due"], [50.0, 30.0])
     assert [word for words, _ in pairs for word in words] == [0, 1, 2]
+
+
+def test_a_doubtful_letter_between_two_boxed_words_is_kept():
+    image, bounds = typed_at((40, 100, "deck"), (108, 100, "i"), (126, 100, "office"))
+    quads = geometry.from_bounds(np.array(bounds[::2], float))
+    boxes = Boxes(quads, np.ones(2), np.tile([1.0, 0], (2, 1)))
+    spans = {"deck": (0.05, 0.35), "i": (0.46, 0.46), "office": (0.6, 0.95)}
+    words = [Reading(text, 0.58 if text == "i" else 0.95, span) for text, span in spans.items()]
+    recognizer = SimpleNamespace(read=lambda crops: [words for _ in crops])
+    found = transcribe(np.asarray(image), boxes, recognizer, True)
+    assert [word.text for word in found.words] == list(spans)
+
+
+def test_a_sideways_word_that_reads_badly_alone_goes_with_its_line():
+    label, (low, water) = typed_at((40, 100, "low"), (90, 100, "water"))
+    image, level = typed_at(*((300, 40 + 40 * row, "the harbour office") for row in range(4)))
+    image.paste(label.crop((0, 0, 200, 200)).rotate(90), (0, 0))
+    turned = [(top, 200 - right, bottom, 200 - left) for left, top, right, bottom in (low, water)]
+    quads = geometry.from_bounds(np.array([*level, *turned], float))
+    boxes = Boxes(quads, np.ones(6), np.tile([1.0, 0], (6, 1)))
+    ink = find_ink(np.asarray(image), quads, 0.0)
+    _, sideways = sort_boxes(ink, boxes, lambda asked: geometry.heights(asked) > 60)
+    assert len(sideways.scores) == 2

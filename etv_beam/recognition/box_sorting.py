@@ -19,7 +19,7 @@ SHORT_WORD = 4
 TALL = 1.3
 MIN_LETTER, MAX_ROW = 0.3, 1.15
 MIN_PITCH, MAX_ROW_OVERLAP, MAX_LETTER_GAP = 0.45, 0.25, 0.25
-SLACK, MIN_SHARE_IN_LINE = 0.1, 0.85
+SLACK, MIN_SHARE_IN_LINE, MIN_SHARE_NEXT = 0.1, 0.85, 0.2
 MIN_SIDEWAYS_ASPECT = 1.4
 
 Judge: TypeAlias = Callable[[Quads], Array]
@@ -41,16 +41,17 @@ def sort_boxes(ink: Ink, boxes: Boxes, reads_sideways: Judge) -> tuple[Boxes, Bo
         for at in np.flatnonzero(is_tall)
     }
     # The letters of a word on its side stand in close rows. Only reading tells it from a column.
-    is_sideways = is_tall & (heights > MIN_SIDEWAYS_ASPECT * widths)
-    is_sideways[is_sideways] = [
-        _is_close(held[at], ink.height) for at in np.flatnonzero(is_sideways)
+    may_be_sideways = is_tall & (heights > MIN_SIDEWAYS_ASPECT * widths)
+    may_be_sideways[may_be_sideways] = [
+        _is_close(held[at], ink.height) for at in np.flatnonzero(may_be_sideways)
     ]
+    is_sideways = may_be_sideways.copy()
     if is_sideways.any():
         is_sideways[is_sideways] = reads_sideways(ink.quads(bounds[is_sideways]))
-    # A short word is near square, and goes with the words above and below it.
-    columns = bounds[is_sideways] + widths[is_sideways, None] * (-SLACK, -TALL, SLACK, TALL)
-    in_line = geometry.covered_share(*map(geometry.from_bounds, (bounds, columns)))
-    is_sideways |= is_square & (in_line > MIN_SHARE_IN_LINE)
+        # One that reads badly alone goes with the words above and below it, as does a short one,
+        # which is near square.
+        is_sideways |= may_be_sideways & (_share_in_line(bounds, is_sideways) > MIN_SHARE_NEXT)
+        is_sideways |= is_square & (_share_in_line(bounds, is_sideways) > MIN_SHARE_IN_LINE)
     is_stack, pieces = np.zeros(len(bounds), bool), Boxes.empty()
     for at in np.flatnonzero(is_tall & ~is_sideways):
         rows = _rows(held[at], ink.height)
@@ -65,6 +66,13 @@ def sort_boxes(ink: Ink, boxes: Boxes, reads_sideways: Judge) -> tuple[Boxes, Bo
     quads = geometry.turn(boxes.quads, -(quarters + 1) * is_sideways - quarters * is_guess)
     boxes = _squared(boxes._replace(quads=quads), ink.angle)
     return boxes.take(~is_stack & ~is_sideways).join(pieces), boxes.take(is_sideways)
+
+
+def _share_in_line(bounds: Array, is_sideways: Array) -> Array:
+    """Of each box, that lies just above or below a sideways one."""
+    words = bounds[is_sideways]
+    columns = words + (words[:, 2:3] - words[:, :1]) * (-SLACK, -TALL, SLACK, TALL)
+    return geometry.covered_share(*map(geometry.from_bounds, (bounds, columns)))
 
 
 def _is_close(blots: Array, height: float) -> bool:

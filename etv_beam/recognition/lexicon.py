@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from etv_beam.imaging.arrays import Array
 from etv_beam.recognition.recognizer import Reading
 from etv_beam.text.alphabet import CLASSES
-from etv_beam.weights import WORDS_FILE
+from etv_beam.text.english import english_words
 
 ODDS = 20.0
 """How many times as likely a known word is as any other spelling, before either is seen."""
@@ -39,13 +39,13 @@ class Lexicon:
         self._own = {
             m[2].lower() for m in sure if m and m[2].isalpha() and len(m[2]) >= MIN_LETTERS
         }
-        english = len(self._own & _english())
+        english = len(self._own & english_words())
         self._is_english = (
             english >= MIN_ENGLISH_SHARE * len(self._own) or len(self._own) < MIN_SAMPLE
         )
 
     def __contains__(self, word: str) -> bool:
-        return word in self._own or (self._is_english and word in _english())
+        return word in self._own or (self._is_english and word in english_words())
 
     def respelt(self, word: Reading, looks: Sequence[Array], on_paper: bool) -> Reading:
         """`looks` are the network's chances over the word. Numbers and codes stay as they are."""
@@ -110,10 +110,5 @@ def _cased_as(model: str, word: str) -> str:
 
 
 @cache
-def _english() -> frozenset[str]:
-    return frozenset(WORDS_FILE.read_text("ascii").split())
-
-
-@cache
 def _english_by_length() -> dict[int, list[str]]:
-    return {length: sorted(own) for length, own in groupby(sorted(_english(), key=len), len)}
+    return {length: sorted(own) for length, own in groupby(sorted(english_words(), key=len), len)}

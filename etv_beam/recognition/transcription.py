@@ -25,8 +25,8 @@ MIN_LINE_CONFIDENCE = 0.15
 USUAL_LETTERS = 6
 MIN_FAINT_CONFIDENCE = 0.6
 PLAIN_CONFIDENCE, PLAIN_LETTERS = 0.95, 5
-MIN_UNBOXED_CONFIDENCE, MIN_LONE_CONFIDENCE = 0.7, 0.9
-"""Of a word that the detector did not find: in general, and of one character alone."""
+MIN_INNER_CONFIDENCE, MIN_UNBOXED_CONFIDENCE, MIN_LONE_CONFIDENCE = 0.5, 0.7, 0.9
+"""Of a word that the detector did not find: within a line, in general, and one character alone."""
 SPECKS = ".,'`\u2018\u2019·_|°"
 LONE_SIGNS = frozenset("-\u2013\u2014$€£¥%*")
 PROSE_RUN = 4
@@ -97,8 +97,8 @@ def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Place
     return [
         word
         for line, words in zip(lines, place(results, lines), strict=True)
-        for word in words
-        if (word.score or _is_text(word.reading, is_lone=not line.boxes.scores.any()))
+        for at, word in enumerate(words)
+        if (word.score or _is_inner_word(words, at) or _is_text(word.reading, line))
         and not (len(words) == 1 and _is_dust(word, centres))
     ]
 
@@ -121,9 +121,16 @@ def _legibility(readings: Sequence[Reading]) -> float:
     )
 
 
-def _is_text(reading: Reading, is_lone: bool) -> bool:
+def _is_inner_word(words: list[Placed], at: int) -> bool:
+    """Between two that the detector found, a letter or a digit is seldom a speck."""
+    text, confidence, _ = words[at].reading
+    is_inner = 0 < at < len(words) - 1 and words[at - 1].score > 0 and words[at + 1].score > 0
+    return is_inner and text.isalnum() and confidence >= MIN_INNER_CONFIDENCE
+
+
+def _is_text(reading: Reading, line: TextLine) -> bool:
     """Of ink that the detector passed over."""
-    if is_lone and sum(map(str.isalnum, reading.text)) < 2:
+    if not line.boxes.scores.any() and sum(map(str.isalnum, reading.text)) < 2:
         is_sign = any(map(str.isalnum, reading.text)) or reading.text in LONE_SIGNS
         return is_sign and reading.confidence >= MIN_LONE_CONFIDENCE
     return reading.confidence >= MIN_UNBOXED_CONFIDENCE and bool(reading.text.strip(SPECKS))
