@@ -13,7 +13,6 @@ from etv_beam.formats.registry import FORMATS
 
 YAML_FILE = Path(__file__).parents[1] / "pipelines" / "extract.yaml"
 YAML = (sys.executable, "-m", "apache_beam.yaml.main", "--runner=FnApiRunner")
-BARE_YAML = "pipeline: {transforms: [{type: Create, config: {elements: [1]}}]}"
 PIPELINE = """
 import sys, apache_beam as beam
 from etv_beam.transforms import ExtractText, WriteJsonl
@@ -25,13 +24,12 @@ with beam.Pipeline("FnApiRunner") as p:
 def commands(folder: Path, output: Path) -> dict[str, tuple[list[object], int]]:
     """Each with the number of cores that it gets."""
     extract = [*ETV_BEAM, "extract", folder, "--output", output]
-    variables = json.dumps({"input": str(folder), "output": str(output)})
-    yaml = [f"--yaml_pipeline_file={YAML_FILE}", f"--jinja_variables={variables}"]
+    variables = "--jinja_variables=" + json.dumps({"input": str(folder), "output": str(output)})
     return {
         "reader": ([sys.executable, "-m", "benchmarks.peers", "reader", folder, output], 1),
         "transforms": ([sys.executable, "-c", PIPELINE, folder, output], 1),
-        "yaml": ([*YAML, *yaml], 1),
-        "yaml-without-us": ([*YAML, f"--yaml_pipeline={BARE_YAML}"], 1),
+        "yaml": ([*ETV_BEAM, "yaml", YAML_FILE, variables], 1),
+        "beams-yaml": ([*YAML, f"--yaml_pipeline_file={YAML_FILE}", variables], 1),
         "command": (extract, 1),
         "two-workers": (extract, 2),
         "isolated": ([*extract, "--isolate"], 1),

@@ -1,6 +1,8 @@
 import logging
 import os
 import signal
+import subprocess
+import sys
 
 import pyarrow.parquet as parquet
 import pytest
@@ -80,6 +82,22 @@ def test_cloud_clients_are_imported_only_for_a_run_that_may_need_them(note, out)
     assert clients < {*modules_of_command("extract", "--output", out, "--resume")}
     for asked in (["s3://b/in"], ["--output=gs://b/out"], ["--table", "t"], ["--runner=Dataflow"]):
         assert "boto3" not in startup.idle_packages(["extract", *asked])
+
+
+@pytest.mark.parametrize(
+    ("extra", "missing", "arguments"),
+    [
+        ("gcp", "google.cloud", ["extract", "a.png", "--output=out", "--table=p:d.t"]),
+        ("yaml", "jinja2", ["yaml", "a.yaml"]),
+    ],
+)
+def test_a_missing_extra_is_named(extra, missing, arguments, tmp_path):
+    program = f"import sys; sys.modules['{missing}'] = None; import etv_beam.__main__"
+    ended = subprocess.run(
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert ended.returncode == 2
+    assert ended.stderr.endswith(f"needs the {extra} extra\n")
 
 
 def test_evaluate_scores_stored_results_and_fresh_ones(tmp_path, out, capsys):

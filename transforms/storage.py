@@ -95,7 +95,7 @@ def _leads_to(pattern: Sequence[str], path: Sequence[str]) -> bool:
 
 
 class _Copy:
-    """A temporary file, which goes when nothing refers to it. Windows needs it closed."""
+    """A temporary file, which goes when nothing refers to it."""
 
     def __init__(self, suffix: str) -> None:
         descriptor, name = tempfile.mkstemp(suffix[:MAX_SUFFIX_LENGTH])

@@ -18,8 +18,6 @@ from etv_beam.transforms.schemas import arrow_schema, bigquery_schema
 
 SHARDS_A_WINDOW = 5
 DIGEST_LENGTH = 16
-TIME_SEPARATOR = "." if os.name == "nt" else ":"
-"""Windows allows no colon in a name."""
 PARQUET_BATCH_ROWS = 50
 
 
@@ -126,7 +124,7 @@ def window_file(prefix: str, window: Any, lines: Iterable[str], pane: int = 0) -
     edges = () if isinstance(window, beam.window.GlobalWindow) else (window.start, window.end)
     times = "".join(f"{edge.to_utc_datetime().isoformat()}-" for edge in edges)
     digest = hashlib.sha256(b"%d\n%b" % (pane, data)).hexdigest()[:DIGEST_LENGTH]
-    return f"{prefix}-{times.replace(':', TIME_SEPARATOR)}{digest}.jsonl", data
+    return f"{prefix}-{times}{digest}.jsonl", data
 
 
 def _write_shard(

@@ -49,6 +49,8 @@ def detect(page: PageImage, settings: Settings) -> PageImage:
 
 
 def suppress(page: PageImage, settings: Settings) -> PageImage:
+    if not len(page.boxes.scores):
+        return page
     return replace(page, boxes=suppression.suppress(page.boxes, settings.max_overlap))
 
 

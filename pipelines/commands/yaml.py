@@ -3,11 +3,15 @@
 import argparse
 from collections.abc import Sequence
 
-# Beam would import it later, and with it every library of ML that it finds.
-import apache_beam.yaml.yaml_ml  # noqa: F401
-from apache_beam.yaml.main import run
-
 from etv_beam.pipelines.jobs.beam_options import LOCAL_RUNNER
+from etv_beam.runtime.errors import SetupError
+
+try:
+    # Beam would import the first later, and with it every library of ML that it finds.
+    import apache_beam.yaml.yaml_ml  # noqa: F401
+    from apache_beam.yaml.main import run
+except ImportError as error:
+    raise SetupError("Beam YAML needs the yaml extra") from error
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:

@@ -8,11 +8,12 @@ from etv_beam.runtime.errors import SetupError, StorageError
 def full_name(table: str, options: PipelineOptions) -> str:
     """`PROJECT:DATASET.TABLE`, from any spelling that Beam takes."""
     try:
-        from apache_beam.io.gcp.bigquery_tools import parse_table_reference
-
-        found = parse_table_reference(table)
-    except (ImportError, AttributeError, NameError) as error:
+        import google.cloud.bigquery  # noqa: F401
+    except ImportError as error:
         raise SetupError("--table needs the gcp extra") from error
+    from apache_beam.io.gcp.bigquery_tools import parse_table_reference
+
+    found = parse_table_reference(table)
     if not (project := found.projectId or options.view_as(GoogleCloudOptions).project):
         raise ValueError(f"--table needs a project, in its name or by --project: {table}")
     return f"{project}:{found.datasetId}.{found.tableId}"

@@ -4,7 +4,6 @@ A file is entered before it takes its name, so a kill at any moment leaves none 
 """
 
 import json
-import os
 import uuid
 from collections import defaultdict
 from collections.abc import Container, Iterable
@@ -101,8 +100,7 @@ def public_files(folder: str, prefix: str = "") -> dict[str, FileMetadata]:
 
 
 def name_within(folder: str, path: str) -> str:
-    name = path[len(folder) :]
-    return (name if is_uri(folder) else name.replace(os.sep, "/")).removeprefix("/")
+    return path[len(folder) :].removeprefix("/")
 
 
 def is_private(name: str) -> bool:

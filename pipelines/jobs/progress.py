@@ -1,6 +1,5 @@
 """A progress bar for local runs. Metrics come only at the end, so workers note ticks in a file."""
 
-import os
 import sys
 import tempfile
 import threading
@@ -30,8 +29,7 @@ def note_page(page: Page, ticks: str, ranges: str | None = None) -> None:
 def showing_progress() -> Iterator[str]:
     """Gives the name of the file for the ticks."""
     is_over = threading.Event()
-    # Windows lets nobody else open a NamedTemporaryFile.
-    with tempfile.TemporaryDirectory() as folder, open(os.path.join(folder, "ticks"), "w+") as file:
+    with tempfile.NamedTemporaryFile("w+") as file:
         watcher = threading.Thread(target=_watch, args=(file, is_over), daemon=True)
         watcher.start()
         try:
