@@ -190,13 +190,14 @@ def test_a_loose_accent_joins_its_letter(content, expected):
 
 
 @pytest.mark.parametrize(("mapped", "origin"), [("fi", "text_layer"), ("i", "ocr")])
-def test_a_ligature_that_is_mapped_to_one_letter_is_read_from_the_page(reader, mapped, origin):
+@pytest.mark.parametrize("text", ["it is defined in this list", "The rules defined here"])
+def test_a_ligature_mapped_to_one_letter_is_read_from_the_page(reader, text, mapped, origin):
     def with_ligature(_, page):
         page.Resources.Font.F1.Encoding = {"/Differences": [ord("q"), pikepdf.Name.fi]}
 
-    data = edited(spelt_as("(it is deqned in this list) Tj", {"q": mapped}), with_ligature)
+    data = edited(spelt_as(f"({text.replace('fi', 'q')}) Tj", {"q": mapped}), with_ligature)
     [page] = reader.read(data)
-    assert page.text == "it is defined in this list"
+    assert page.text == text
     assert [word.origin for word in words_of(page)][2] == origin
 
 
