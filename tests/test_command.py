@@ -57,7 +57,7 @@ def test_wrong_usage_exits_2_and_writes_nothing(note, out, wrong):
 def test_a_name_that_is_not_utf8_gets_every_format_and_resumes(tmp_path, out):
     draw("Lemons").save(tmp_path / os.fsdecode(b"caf\xe9.png"))
     (tmp_path / os.fsdecode(b"caf\xe9.pdf")).write_bytes(pdf(typed("Limes")))
-    arguments = ["extract", tmp_path / "caf*", "--output", out, "--format=pdf+html"]
+    arguments = ["extract", tmp_path / "caf*", "--output", out, "--format=pdf+csv", "--format=html"]
     assert command(*arguments) == command(*arguments, "--resume") == 0
     assert [page["source"] for page in records(out)] == [
         rf"{tmp_path}/caf\xe9.{suffix}" for suffix in ("pdf", "png")

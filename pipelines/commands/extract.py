@@ -137,6 +137,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format",
         type=_formats,
+        action="extend",
         default=[],
         help=f"any of {','.join(FORMATS)}; jsonl is always written",
     )

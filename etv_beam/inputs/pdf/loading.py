@@ -71,7 +71,9 @@ def _load_content(page: PdfPage) -> LoadedPage:
         LayerFont(tuple(own), samples_of([words[at] for at in own])) for own in _by_font(words)
     )
     layer = _records(words)
-    styles = {tuple(record.quad): word.style for record, word in zip(layer, words, strict=True)}
+    # What OCR reads in an unmapped word's place takes its style.
+    styled = zip(layer + _records(unmapped), words + unmapped, strict=True)
+    styles = {tuple(record.quad): word.style for record, word in styled}
     return LoadedPage(
         page.width,
         page.height,
