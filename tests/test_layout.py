@@ -266,3 +266,12 @@ def test_a_word_that_ocr_read_again_keeps_its_font():
     heading[1] = heading[1]._replace(quad=[number + 1 for number in heading[1].quad])
     blocks, _ = arrange(heading + body, 1000, 1300, Looks(styles))
     assert [block.role for block in blocks] == ["title", "text"]
+
+
+def test_a_heading_right_under_the_header_is_no_part_of_it():
+    words = typeset("Harbour Review", top=25, size=16) + typeset("2.1 Tides", top=85, size=23)
+    assert [role for role, _ in parts_of(words + typeset(BODY, top=135))] == [
+        "header",
+        "title",
+        "text",
+    ]

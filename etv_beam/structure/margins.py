@@ -121,7 +121,9 @@ def _margin(sheet: Sheet, edge: Edge) -> Group:
                 is_near_body and _goes_with(sheet, band, following)
             ):
                 break
-        if fits and not (len(found) and _is_a_title(sheet, band)):
+        if len(found) and not is_numbered and _starts_the_body(sheet, rows[0], bands[0]):
+            break
+        if fits:
             found = words
     return found
 
@@ -130,6 +132,15 @@ def _place(sheet: Sheet, edge: Edge, band: Group, following: Group) -> tuple[flo
     """How deep it reaches, as a share of the page, and the blank after it in word heights."""
     far = max(edge.far[band].tolist())
     return far / edge.height, (min(edge.near[following].tolist()) - far) / sheet.height
+
+
+def _starts_the_body(sheet: Sheet, row: Group, outermost: Group) -> bool:
+    """As a heading right under the header does."""
+    is_bolder = sheet.is_bold[row].all() and not sheet.is_bold[outermost].all()
+    is_larger = sheet.size(row) > sheet.size_step * sheet.size(outermost)
+    is_as_large = sheet.size(row) * sheet.size_step > sheet.usual_size
+    is_a_section = marks.SUBSECTION.match(sheet.text(row))
+    return bool(is_a_section or (is_as_large and (is_bolder or is_larger)))
 
 
 def _is_a_running_title(sheet: Sheet, top: Edge) -> bool:

@@ -47,9 +47,11 @@ class Neighbours(NamedTuple):
 def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> bool:
     sheet, text, following = paragraph.sheet, paragraph.text, neighbours.following
     size = paragraph.size / body_size
-    if not _could_be_title(paragraph) or _is_too_small(paragraph, following, body_size):
+    if not _could_be_title(paragraph) or (following and _runs_into(paragraph, following)):
         return False
-    if following and _runs_into(paragraph, following):
+    if marks.SUBSECTION.match(text) and _is_bold(paragraph) and len(paragraph.lines) == 1:
+        return size > SMALL_CAPITALS
+    if _is_too_small(paragraph, following, body_size):
         return False
     if is_a_sentence(paragraph):  # as a slide's may be
         return size > LARGE and leads_the_page(paragraph)
@@ -62,7 +64,7 @@ def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> 
     is_numbered = bool(marks.SECTION_NUMBER.match(text))
     if text.endswith(".") and not (is_numbered or (following and following.is_running_text)):
         return False
-    if paragraph.is_all(sheet.is_bold) and not sheet.is_mostly_bold:
+    if _is_bold(paragraph):
         return is_numbered or following is None or not _is_its_like(paragraph, following)
     if _is_styled(paragraph, following, size):
         return True
@@ -81,6 +83,10 @@ def is_title(paragraph: Paragraph, neighbours: Neighbours, body_size: float) -> 
 def is_a_sentence(paragraph: Paragraph) -> bool:
     is_long = len(paragraph.words) > MAX_WORDS_BEFORE_A_STOP
     return is_long and bool(paragraph.text.endswith(STOPS) or QUOTATION.fullmatch(paragraph.text))
+
+
+def _is_bold(paragraph: Paragraph) -> bool:
+    return paragraph.is_all(paragraph.sheet.is_bold) and not paragraph.sheet.is_mostly_bold
 
 
 def _runs_into(paragraph: Paragraph, following: Paragraph) -> bool:
