@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from etv_beam.imaging.arrays import Array
+from etv_beam.structure import marks
 from etv_beam.structure.sheet import Group, Sheet
 
 # In word heights.
@@ -95,10 +96,15 @@ def _next_panels(sheet: Sheet, bands: list[Group], first: int, stop: int, x: flo
         band, under = bands[index : index + 2]
         return len({*(sheet.left[band] < x).tolist()}) > 1 and _stands_over(sheet, band, under)
 
+    def number(index: int) -> int:
+        word = sheet.texts[bands[index][sheet.left[bands[index]].argmin()]].rstrip(".)")
+        return int(word) if word.isdecimal() and marks.NUMBERING.fullmatch(word) else 0
+
     if stop - first > 1 and are_headings(first):
         for index in filter(are_headings, range(first + 2, stop - 1)):
             if blank(sheet, bands[index - 1], bands[index]) > HEADING_GAP:
-                return index
+                # Numbered ones may count down the columns.
+                return None if number(index) == number(first) + 1 else index
     return None
 
 
