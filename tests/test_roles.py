@@ -212,3 +212,13 @@ def test_small_print_has_headings_and_an_aside_in_brackets_is_none(reader):
         put(canvas, PROSE, 60, 568, size=8)
 
     assert roles_of(reader, paint) == ["text", "text", "title", "text"]
+
+
+def test_a_number_beside_a_picture_under_the_text_does_not_make_that_a_footer(reader):
+    def paint(canvas):
+        put(canvas, " ".join([PROSE] * 6), 60, 750)
+        photo = np.random.default_rng(0).integers(0, 255, (12, 24), np.uint8)
+        canvas.drawImage(ImageReader(Image.fromarray(photo)), 90, 400, 110, 80)
+        put(canvas, "12", 340, 440)
+
+    assert sorted(roles_of(reader, paint)) == ["figure", "text", "text"]

@@ -170,7 +170,7 @@ def _is_a_running_title(sheet: Sheet, top: Edge) -> bool:
 
 def _is_a_lone_number(sheet: Sheet, bottom: Edge) -> bool:
     """Centred under a page of text, however high that ends."""
-    if len(bottom.bands) < MIN_BANDS_OF_TEXT:
+    if len(bottom.bands) < MIN_BANDS_OF_TEXT or sheet.is_inset[bottom.bands[0]].any():
         return False
     band, *rest = bottom.bands
     if not PAGE_NUMBER.fullmatch(sheet.text(band)) or not _has_page_number(sheet, [band]):
