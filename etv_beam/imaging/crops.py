@@ -29,6 +29,8 @@ class Crop(NamedTuple):
     quad: Quads
     is_print: bool = False
     """Whether the page is paper or a screen, and not a scene."""
+    has_blank_ends: bool = False
+    """Whether what stands before and after it is hidden, as a table's next cell must be."""
 
     def cut(
         self, height: int = 48, ends: float = 0.15, sides: float = 0.05, stretch: float = 1.0
@@ -46,6 +48,8 @@ class Crop(NamedTuple):
         if self.quad.min() < 1 or (self.quad + 1 > self.page.shape[1::-1]).any():
             # Past the page's edge, repeated pixels would stretch the strokes that touch it.
             strip = geometry.warp(self.page, matrix, shape, fill=float(np.median(strip)))
+        if self.has_blank_ends and (margin := int(ends * size * scale * stretch)):
+            strip[:, :margin] = strip[:, -margin:] = np.median(strip, axis=(0, 1))
         return strip
 
     def with_context(self, widening: float = 1.0, sides: float = CONTEXT_SIDES) -> Pixels:

@@ -6,7 +6,6 @@ decides where a line ends, and the recogniser decides what of it is text.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +17,9 @@ from etv_beam.imaging.geometry import OUTWARD
 from etv_beam.imaging.runs import chain, directions, enclosures, members, outlines
 from etv_beam.imaging.suppression import survivors
 from etv_beam.recognition.box_sorting import MAX_SLANT, Judge, sort_boxes
+from etv_beam.recognition.cells import with_cells
 from etv_beam.recognition.marks import MARGIN, MAX_BLOT, lone_marks, loose_marks, stretched
+from etv_beam.recognition.text_line import TextLine
 
 # In word heights.
 MAX_WORD_GAP, MAX_READ_GAP = 1.6, 0.9
@@ -26,29 +27,6 @@ OTHER_TYPE_RATIO, OTHER_TYPE_GAP = 1.45, 0.6
 MAX_OVERLAP = 0.25
 MIN_FITTED_HEIGHT = 0.55
 MIN_INKED_SHARE, MIN_FITTED_SHARE = 0.4, 0.52
-
-
-class TextLine(NamedTuple):
-    quad: Quads
-    boxes: Boxes
-    """From the left. One that only the ink suggests has a score of 0."""
-    reaches: Quads
-    """Each box, stretched over the marks beside it."""
-    blots: Quads
-
-    @property
-    def is_faint(self) -> bool:
-        """Whether none of it is as dark as the page's ink."""
-        return not len(self.blots)
-
-    def turned(self, quarters: int) -> "TextLine":
-        order = np.s_[:: -1 if quarters == 2 else 1]
-        boxes = self.boxes._replace(quads=geometry.turn(self.boxes.quads, quarters))
-        return self._replace(
-            quad=geometry.turn(self.quad, quarters),
-            boxes=boxes.take(order),
-            reaches=geometry.turn(self.reaches, quarters)[order],
-        )
 
 
 def boxed_lines(boxes: Boxes, runs: Sequence[Array]) -> list[TextLine]:
@@ -98,7 +76,7 @@ def _lines(ink: Ink, boxes: Boxes, known: Quads, with_lone: bool) -> list[TextLi
     quads, angles = quads[apart], angles[apart]
     blots, homes = _letters(ink, quads, angles)
     starts, stops = np.searchsorted(line_of, [apart, apart + 1]).tolist()
-    return [
+    lines = [
         TextLine(quad, boxes.take(own), reaches[own], letters)
         for quad, own, letters in zip(
             _fitted(ink, quads, angles, blots, homes),
@@ -107,6 +85,7 @@ def _lines(ink: Ink, boxes: Boxes, known: Quads, with_lone: bool) -> list[TextLi
             strict=True,
         )
     ]
+    return with_cells(ink, lines)
 
 
 def _parted(quads: Quads, run_of: Array) -> Array:

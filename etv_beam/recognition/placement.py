@@ -8,9 +8,9 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Quads
 from etv_beam.recognition.alignment import align
-from etv_beam.recognition.lines import TextLine
 from etv_beam.recognition.marks import MARGIN
 from etv_beam.recognition.recognizer import UNREAD, Reading
+from etv_beam.recognition.text_line import TextLine
 from etv_beam.text.direction import UNSPACED, logical_order, printed_length
 
 # In line heights.

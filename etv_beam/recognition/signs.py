@@ -6,9 +6,9 @@ import numpy as np
 
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.crops import Crop
-from etv_beam.recognition.lines import TextLine
 from etv_beam.recognition.placement import Placed, place
 from etv_beam.recognition.recognizer import UNREAD, Reading, Recognizer, mean_confidence
+from etv_beam.recognition.text_line import TextLine
 from etv_beam.text.alphabet import is_stand_in
 
 MIN_CONFIDENCE = 0.4

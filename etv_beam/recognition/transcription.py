@@ -11,10 +11,12 @@ from etv_beam.imaging.arrays import Array, Pixels
 from etv_beam.imaging.boxes import Boxes
 from etv_beam.imaging.ink import grey
 from etv_beam.imaging.runs import chain, main_angle
-from etv_beam.recognition.lines import MAX_WORD_GAP, TextLine, boxed_lines, find_lines
+from etv_beam.recognition.cells import read_cells
+from etv_beam.recognition.lines import MAX_WORD_GAP, boxed_lines, find_lines
 from etv_beam.recognition.placement import Placed, place
 from etv_beam.recognition.recognizer import UNREAD, Reading, Recognizer, mean_confidence
 from etv_beam.recognition.signs import words_in_box
+from etv_beam.recognition.text_line import TextLine
 from etv_beam.recognition.turning import read_upright, reads_sideways
 from etv_beam.recognition.unread_scripts import unread_scripts
 from etv_beam.records.page import Word
@@ -60,7 +62,9 @@ def transcribe(
     else:
         lines = boxed_lines(boxes, runs if by_line else list(np.arange(len(boxes.scores))[:, None]))
     lines, results = read_upright(pixels, lines, by_line, recognizer)
-    results = _without_show_through(lines, results) if has_ink else results
+    if has_ink:
+        lines, results = read_cells(pixels, lines, results, recognizer)
+        results = _without_show_through(lines, results)
     if by_line:
         placed = _on_paper(results, lines)
     else:

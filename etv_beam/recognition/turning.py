@@ -5,8 +5,8 @@ import numpy as np
 from etv_beam.imaging import geometry
 from etv_beam.imaging.arrays import Array, Pixels, Quads
 from etv_beam.imaging.crops import Crop
-from etv_beam.recognition.lines import TextLine
 from etv_beam.recognition.recognizer import Reading, Recognizer, mean_confidence
+from etv_beam.recognition.text_line import TextLine
 
 SAMPLES = 3
 UPRIGHT_CONFIDENCE = 0.75
