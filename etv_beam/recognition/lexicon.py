@@ -5,7 +5,6 @@ import string
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 from rapidfuzz import process
@@ -72,9 +71,7 @@ class Lexicon:
 
     def _neighbours(self, word: str) -> list[str]:
         edits = max(int(EDITS_PER_LETTER * len(word)), 1)
-        lengths = range(len(word) - edits, len(word) + edits + 1)
-        english = _english_by_length() if self._is_english else {}
-        shelves = [sorted(self._own), *(english.get(length, []) for length in lengths)]
+        shelves = [sorted(self._own), _english().near(word, edits) if self._is_english else []]
         near = {
             (distance, known)
             for shelf in shelves
@@ -109,6 +106,27 @@ def _cased_as(model: str, word: str) -> str:
     return word.capitalize() if model[0].isupper() else word
 
 
+class _Index:
+    """Plain words with the set of letters in each, which rules most out faster than a distance."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = np.array(sorted(words), "S")
+        self._lengths, self._letters = np.strings.str_len(self._words), _letter_sets(self._words)
+
+    def near(self, word: str, edits: int) -> list[str]:
+        """All that are within so many edits, and some more."""
+        own = _letter_sets(np.array([word], "S"))
+        may_be = np.abs(self._lengths - len(word)) <= edits
+        for unshared in (self._letters & ~own, own & ~self._letters):
+            may_be &= np.bitwise_count(unshared) <= edits
+        return [known.decode() for known in self._words[may_be].tolist()]
+
+
+def _letter_sets(words: Array) -> Array:
+    codes = words.view(np.uint8).reshape(len(words), -1)
+    return np.asarray(np.bitwise_or.reduce(np.uint32(codes > 0) << codes % 32, axis=1))
+
+
 @cache
-def _english_by_length() -> dict[int, list[str]]:
-    return {length: sorted(own) for length, own in groupby(sorted(english_words(), key=len), len)}
+def _english() -> _Index:
+    return _Index(english_words())
