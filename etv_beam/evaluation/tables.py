@@ -2,14 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 from statistics import fmean, harmonic_mean
 
 from etv_beam.evaluation.scores import Tally, fold
 from etv_beam.evaluation.teds import teds
-from etv_beam.records.page import Cell
+from etv_beam.imaging import geometry
+from etv_beam.records.page import Cell, Word
 
 Tables = Sequence[Sequence[Cell]]
+
+
+def with_words(cells: Sequence[Cell], words: Sequence[Word]) -> list[Cell]:
+    """Each with the words whose centres it holds, for labels that have no text."""
+    centres = geometry.unflatten(word.quad for word in words).mean(axis=1)
+    bounds = geometry.bounds(geometry.unflatten(cell.quad for cell in cells))[:, None]
+    holds = ((bounds[..., :2] <= centres) & (centres <= bounds[..., 2:])).all(axis=2)
+    return [
+        cell._replace(text=" ".join(word.text for word in compress(words, own)))
+        for cell, own in zip(cells, holds, strict=True)
+    ]
 
 
 def score_tables(found: Tables, readings: Iterable[Tables]) -> Tally:

@@ -41,6 +41,7 @@ WORD_RIM = 0.25
 PICTURE_GAP = 0.7
 MIN_PICTURE_SIDE = 2.5
 FRAME_RIM = 1.0
+STRAY_REACH = 3
 MIN_SPECK, MAX_SPECK = 0.25, 1.0
 
 
@@ -52,6 +53,8 @@ class Artwork(NamedTuple):
     has_figures: bool = True
     specks: list[Box] = []  # noqa: RUF012
     """Small and compact, as bullets are."""
+    surroundings: Array | None = None
+    """For each word, the shade of its ground, and the share of stray ink near it."""
 
 
 def find_artwork(sheet: Sheet, view: View) -> Artwork:
@@ -82,7 +85,26 @@ def find_artwork(sheet: Sheet, view: View) -> Artwork:
         sorted(Rule((box.left + box.right) / 2, box.top, box.bottom) for box in upright),
     )
     networks = [*map(view.box, _large(_outlines(ruled), height))] if len(down) else []
-    return Artwork(rules, [*map(view.box, pictures)], networks, specks=[*map(view.box, specks)])
+    return Artwork(
+        rules,
+        [*map(view.box, pictures)],
+        networks,
+        specks=[*map(view.box, specks)],
+        surroundings=_surroundings(shades, detail, words, STRAY_REACH * height),
+    )
+
+
+def _surroundings(shades: Pixels, detail: Pixels, words: Array, reach: float) -> Array:
+    def edges(grown: float) -> Array:
+        bounds = words + grown * np.array([-1, -1, 1, 1])
+        return np.asarray(bounds.clip(0, np.tile(shades.shape[::-1], 2) - 1).astype(int).T)
+
+    left, top, right, bottom = edges(0)
+    grounds = np.median(shades[[top, top, bottom, bottom], [left, right, left, right]], axis=0)
+    left, top, right, bottom = edges(reach)
+    sums = cv2.integral(detail)
+    stray = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
+    return np.asarray(np.c_[grounds / 255, stray / np.maximum((right - left) * (bottom - top), 1)])
 
 
 def _without_blank_margins(view: View) -> View:

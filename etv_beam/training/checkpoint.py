@@ -10,6 +10,7 @@ from etv_beam.detection.network import build_east, widths_of
 from etv_beam.imaging.arrays import Array
 from etv_beam.training.recognizer import network as recognizer
 from etv_beam.training.recognizer.growing import UNSEEN_LOGIT
+from etv_beam.training.tables import network as tables
 
 FILE_NAME = "checkpoint.npz"
 FORMAT_VERSION = 2
@@ -27,7 +28,8 @@ def save(path: Path, model: keras.Model, position: Position) -> None:
     arrays = {name: variable.numpy() for name, variable in _variables(model).items()}
     if not all(np.isfinite(values).all() for values in arrays.values()):
         raise FloatingPointError(f"step {position.step} left weights that are not finite")
-    widths = (recognizer.widths_of if model.name == recognizer.NAME else widths_of)(model)
+    measures = {recognizer.NAME: recognizer.widths_of, tables.NAME: tables.widths_of}
+    widths = measures.get(model.name, widths_of)(model)
     partial = path.with_suffix(".partial.npz")
     np.savez(partial, version=FORMAT_VERSION, widths=widths, position=position, **arrays)
     partial.replace(path)
@@ -41,9 +43,11 @@ def load_model(path: Path) -> keras.Model:
                 f"{path} has checkpoint format {stored['version']}, newer than {FORMAT_VERSION}"
             )
         widths = stored["widths"].tolist() or FIRST_RECOGNIZER_WIDTHS
-    model = (recognizer.build_recognizer if len(widths) == len(recognizer.WIDTHS) else build_east)(
-        widths
-    )
+    builders = {
+        len(recognizer.WIDTHS): recognizer.build_recognizer,
+        len(tables.WIDTHS): tables.build_network,
+    }
+    model = builders.get(len(widths), build_east)(widths)
     restore(path, model)
     return model
 

@@ -22,6 +22,7 @@ from etv_beam.training.recognizer.growing import grow
 from etv_beam.training.recognizer.litert import to_litert
 from etv_beam.training.recognizer.network import NAME as RECOGNIZER
 from etv_beam.training.recognizer.traineddata import to_traineddata
+from etv_beam.training.tables import network as tables
 from etv_beam.weights import (
     INT8_FILE,
     KERAS_FILE,
@@ -29,6 +30,8 @@ from etv_beam.weights import (
     RECOGNIZER_KERAS_FILE,
     SMALL_INT8_FILE,
     SMALL_KERAS_FILE,
+    TABLES_INT8_FILE,
+    TABLES_KERAS_FILE,
     TRAINEDDATA_FILE,
     WORDS_FILE,
 )
@@ -49,8 +52,10 @@ def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
         if is_keras
         else checkpoint.load_model(source)
     )
-    folders = [fitted(load_folder(data.folder)) for data in recipe.data]
     output.mkdir(parents=True, exist_ok=True)
+    if trained.name == tables.NAME:
+        return _export_tables(trained, output)
+    folders = [fitted(load_folder(data.folder)) for data in recipe.data]
     if trained.name == RECOGNIZER:
         shipped = (RECOGNIZER_KERAS_FILE, RECOGNIZER_INT8_FILE, TRAINEDDATA_FILE, WORDS_FILE)
         keras_file, int8_file, traineddata, lexicon = files = [output / f.name for f in shipped]
@@ -67,6 +72,17 @@ def export(source: Path, output: Path, recipe: Recipe) -> list[Path]:
         keras_file, int8_file = files = [output / file.name for file in names]
         with_precision(trained, "float16").save(keras_file)
         int8_file.write_bytes(_quantise(load_east(keras_file), batches(recipe, folders)))
+    return files
+
+
+def _export_tables(model: keras.Model, output: Path) -> list[Path]:
+    """Weights are int8. Activations are rounded as they come, which needs no calibration."""
+    keras_file, int8_file = files = [output / f.name for f in (TABLES_KERAS_FILE, TABLES_INT8_FILE)]
+    model.save(keras_file)
+    signature = [tf.TensorSpec(given.shape, given.dtype, given.name) for given in model.inputs]
+    functions = {"serving_default": (lambda *inputs: dict(model([*inputs])), signature)}
+    with int8_converter(model, functions) as converter:
+        int8_file.write_bytes(converter.convert())
     return files
 
 

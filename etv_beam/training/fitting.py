@@ -16,7 +16,7 @@ from typing import Any
 import keras
 from tqdm import tqdm
 
-from etv_beam.datasets.folders import LabelledImage, fitted, load_folder
+from etv_beam.datasets.folders import fitted
 from etv_beam.training import checkpoint
 from etv_beam.training.checkpoint import Position
 from etv_beam.training.fused import with_fused_norms
@@ -33,12 +33,12 @@ logger = logging.getLogger(__name__)
 
 def train(recipe: Recipe, run: Path) -> Position:
     """Train until the budget is spent, in the folder `run`, going on from its checkpoint if any."""
-    folders = {str(source.folder): load_folder(source.folder) for source in recipe.data}
+    task = TASKS[recipe.model]
+    folders = {str(source.folder): task.load(source.folder) for source in recipe.data}
     to_fit = [fitted(images) for images in folders.values()]
     if not all(to_fit):
         raise ValueError("a folder has no image left to fit on once validation's are held out")
     held_out = {name: [i for i in images if i.is_held_out] for name, images in folders.items()}
-    task = TASKS[recipe.model]
     batches = task.batches(recipe, to_fit)
     run.mkdir(parents=True, exist_ok=True)
     saved = run / checkpoint.FILE_NAME
@@ -86,9 +86,7 @@ def _bar() -> tqdm:
     return tqdm(total=100, bar_format=BAR, mininterval=1 if sys.stderr.isatty() else 30, miniters=0)
 
 
-def _validate(
-    model: keras.Model, task: Task, folders: dict[str, list[LabelledImage]]
-) -> dict[str, str]:
+def _validate(model: keras.Model, task: Task, folders: dict[str, list[Any]]) -> dict[str, str]:
     scores = {name: str(task.validate(model, images)) for name, images in folders.items() if images}
     for name, score in scores.items():
         logger.info("%s  %s", score, name)

@@ -39,6 +39,10 @@ def for_recognizer(precision: str) -> Setup:
     return _grouped({"(?!classes).*kernel": (RelativeMuon(precision=precision), 3.0)})
 
 
+def for_tables(precision: str) -> Setup:
+    return _grouped({"(embed|round).*kernel": (RelativeMuon(precision=precision), 3.0)})
+
+
 def _grouped(groups: dict[str, tuple[keras.Optimizer, float]]) -> Setup:
     """The keys are patterns for variables' paths. AdamW has the rest, at the full rate."""
     default = _adamw()

@@ -17,7 +17,7 @@ class Source(NamedTuple):
 @dataclass(frozen=True)
 class Recipe:
     model: str = "detector"
-    """`detector`, `small-detector` or `recognizer`."""
+    """`detector`, `small-detector`, `recognizer` or `tables`."""
     data: tuple[Source, ...] = ()
     start: str = "shipped"
     """`shipped`, a Keras file, `imagenet` for a new detector, or `random` for the other models."""

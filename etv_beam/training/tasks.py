@@ -1,12 +1,12 @@
-"""What differs between training the detectors and the recogniser."""
+"""What differs between training the detectors, the recogniser and the table network."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import keras
 
-from etv_beam.datasets.folders import LabelledImage
+from etv_beam.datasets.folders import load_folder
 from etv_beam.detection.network import (
     SMALL_WIDTHS,
     build_east,
@@ -26,25 +26,30 @@ from etv_beam.training.recognizer import network
 from etv_beam.training.recognizer.batches import BATCHES_PER_DRAW, LineBatches
 from etv_beam.training.recognizer.growing import grow
 from etv_beam.training.recognizer.loss import ctc_loss
-from etv_beam.training.validation import validate_detector, validate_recognizer
-from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE, SMALL_KERAS_FILE
+from etv_beam.training.tables import network as tables
+from etv_beam.training.tables.batches import GraphBatches
+from etv_beam.training.tables.examples import load_examples
+from etv_beam.training.validation import validate_detector, validate_recognizer, validate_tables
+from etv_beam.weights import KERAS_FILE, RECOGNIZER_KERAS_FILE, SMALL_KERAS_FILE, TABLES_KERAS_FILE
 
 PRUNING_BATCHES = 20
 
 
 class BatchSource(Protocol):
-    def __getitem__(self, step: int) -> tuple[Array, dict[str, Array]]: ...
+    def __getitem__(self, step: int) -> tuple[Any, dict[str, Array]]: ...
 
 
 class Task(NamedTuple):
-    batches: Callable[[Recipe, Sequence[Sequence[LabelledImage]]], BatchSource]
+    batches: Callable[[Recipe, Sequence[Sequence[Any]]], BatchSource]
     first_model: Callable[[Recipe, BatchSource], keras.Model]
     with_precision: Callable[[keras.Model, str], keras.Model]
     losses: Mapping[str, Callable[..., object]]
     optimizer: Callable[[str], optimizers.Setup]
-    validate: Callable[[keras.Model, Sequence[LabelledImage]], Tally]
+    validate: Callable[[keras.Model, Sequence[Any]], Tally]
     lookahead: int = 1
     """Batches that are made while the network trains."""
+    load: Callable[[Path], Sequence[Any]] = load_folder
+    """A folder's samples, each of which says if it `is_held_out`."""
 
 
 def _first_detector(recipe: Recipe, batches: BatchSource) -> keras.Model:
@@ -78,6 +83,13 @@ def _recognizer_with_precision(model: keras.Model, precision: str) -> keras.Mode
     return copy
 
 
+def _first_table_network(recipe: Recipe, _: BatchSource) -> keras.Model:
+    if recipe.start == "random":
+        return tables.build_network(recipe.widths or tables.WIDTHS)
+    file = TABLES_KERAS_FILE if recipe.start == "shipped" else recipe.start
+    return keras.saving.load_model(file, compile=False)
+
+
 TASKS = {
     "detector": Task(
         Batches,
@@ -103,5 +115,14 @@ TASKS = {
         optimizers.for_recognizer,
         validate_recognizer,
         lookahead=BATCHES_PER_DRAW,
+    ),
+    "tables": Task(
+        GraphBatches,
+        _first_table_network,
+        tables.with_precision,
+        tables.LOSSES,
+        optimizers.for_tables,
+        validate_tables,
+        load=load_examples,
     ),
 }

@@ -11,14 +11,17 @@ from etv_beam.detection.decoding import decode
 from etv_beam.detection.maps import TextMaps
 from etv_beam.evaluation.scores import Tally, fold, score_boxes
 from etv_beam.imaging.crops import Crop, network_input
+from etv_beam.structure.tables.verdicts import SAME_CELL
 from etv_beam.text.alphabet import spell
 from etv_beam.training.detector.batches import load_sample
 from etv_beam.training.recognizer import loss
 from etv_beam.training.recognizer.snippets import snippets
+from etv_beam.training.tables.batches import packed
+from etv_beam.training.tables.examples import UNKNOWN, StoredExample
 
 MAX_IMAGES = 30
 MAX_WORDS = 400
-SHAPE_STEP = 256
+SHAPE_STEP, PIECES_STEP = 256, 2048
 """Padding to few shapes spares back ends that compile for each."""
 
 
@@ -40,4 +43,17 @@ def validate_recognizer(model: keras.Model, images: Sequence[LabelledImage]) -> 
         line = network_input(Crop(snippet.pixels, snippet.quad, snippet.is_print).with_context())
         text = loss.decode(model.predict_on_batch(line[None])["letters"][0])
         total += Tally(int(fold(text) == fold(spell(snippet.text) or "")), 1, 1)
+    return total
+
+
+def validate_tables(model: keras.Model, pages: Sequence[StoredExample]) -> Tally:
+    """Links within one cell, which are the rarest kind and the hardest."""
+    total = Tally()
+    for page in pages[:MAX_IMAGES]:
+        example = page.load()
+        inputs, targets = packed([example], len(example.links) + -len(example.links) % PIECES_STEP)
+        truth = targets["pairs"][..., SAME_CELL]
+        found = model.predict_on_batch(inputs)["pairs"][..., SAME_CELL] > 0
+        counts = found & (truth == 1), found & (truth != UNKNOWN), truth == 1
+        total += Tally(*(int(flags.sum()) for flags in counts))
     return total

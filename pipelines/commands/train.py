@@ -20,7 +20,11 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     )
     add("--resume", action="store_true", help="go on from RUN's checkpoint")
     add_data_arguments(parser)
-    add("--model", choices=("detector", "small-detector", "recognizer"), help="default: detector")
+    add(
+        "--model",
+        choices=("detector", "small-detector", "recognizer", "tables"),
+        help="default: detector",
+    )
     add(
         "--start",
         help="shipped (the default), a .keras file, imagenet (detector) or random (the others)",

@@ -1,0 +1,1 @@
+"""The table network, and the pages that it learns from."""
