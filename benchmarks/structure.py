@@ -1,5 +1,6 @@
 """Tables, roles and order on held-out documents: `structure typed|scanned|liteparse FOLDER`.
 
+`structure ctdar FOLDER` scores the tables of the cTDaR pages that are held out for the test.
 `structure cost IMAGE...` gives the CPU time of structure beside that of Tesseract alone.
 """
 
@@ -8,6 +9,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -15,7 +17,10 @@ from PIL import Image
 
 from benchmarks.peers import tesseract
 from etv_beam import Block, Cell, Page, Reader, Role, words_of
+from etv_beam.datasets.table_pages import load_table_pages, split_of
+from etv_beam.evaluation.scores import Tally
 from etv_beam.evaluation.structure import Read, score_structure
+from etv_beam.evaluation.tables import score_tables, similarities, with_words
 from etv_beam.imaging import geometry
 from etv_beam.pipelines.commands.evaluate import reading_with
 from etv_beam.structure.blocks import Looks, arrange
@@ -74,6 +79,20 @@ def liteparse() -> Read:
 WAYS = {way.__name__: way for way in (typed, scanned, liteparse)}
 
 
+def ctdar(folder: Path) -> dict[str, float]:
+    """The labels have no text, so a cell's is the words that we read in it."""
+    reader, total, likenesses = Reader(), Tally(), []
+    for path, tables in load_table_pages(folder):
+        if split_of(path) == "test" and all(table.cells for table in tables):
+            pages = list(reader.read(path, on_failure=print))
+            words = [word for page in pages for word in words_of(page)]
+            found = [with_words(b.cells, words) for page in pages for b in page.blocks if b.cells]
+            expected = [[with_words(table.cells, words) for table in tables]]
+            total += score_tables(found, expected)
+            likenesses += similarities(found, expected)
+    return {"f": round(total.f, 3), "teds": round(fmean(likenesses), 3), "of": len(likenesses)}
+
+
 def cost(paths: list[Path]) -> dict[str, float]:
     """CPU seconds a page, and for one with four and with sixteen times the words."""
     reader, alone = Reader(), tesseract()
@@ -99,6 +118,8 @@ def cost(paths: list[Path]) -> dict[str, float]:
 if __name__ == "__main__":
     if sys.argv[1] == "cost":
         print(cost([*map(Path, sys.argv[2:])]))
+    elif sys.argv[1] == "ctdar":
+        print(ctdar(Path(sys.argv[2])))
     else:
         read = WAYS[sys.argv[1]]()
         for name, figures in score_structure(Path(sys.argv[2]), read, held_out=True).items():

@@ -3,12 +3,13 @@
 `typeset FOLDER PROSE COUNT` makes pages up, with the words of a text file.
 `labelled FOLDER SOURCE` reads cTDaR's pages, or any with their tables' boxes.
 `taught FOLDER SOURCE` takes pages of PDFs on which we find as many tables as there are captions.
+`trusted FOLDER PDF...` takes all of their pages, with the tables that we find.
 """
 
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
@@ -63,15 +64,24 @@ def taught(source: str) -> Examples:
         }
         for at in kinds.values():
             if (page := _read(path, at + 1)) and page.layer:
-                tables = [
-                    PlacedTable(
-                        geometry.bounds(geometry.unflatten([block.quad]))[0], [*block.cells]
-                    )
-                    for block in page.blocks
-                    if block.cells
-                ]
+                tables = _found(page)
                 if len(tables) == len(TABLE_CAPTION.findall(texts[at])):
                     yield f"{name}-{at + 1}", _example(page, tables)
+
+
+def trusted(*documents: str) -> Examples:
+    for path in map(Path, documents):
+        for number in range(1, len(pdfium.PdfDocument(path)) + 1):
+            if page := _read(path, number):
+                yield f"{path.stem}~{number:02}", _example(page, _found(page))
+
+
+def _found(page: PageImage) -> list[PlacedTable]:
+    return [
+        PlacedTable(geometry.bounds(geometry.unflatten([block.quad]))[0], [*block.cells])
+        for block in page.blocks
+        if block.cells
+    ]
 
 
 def _read(path: Path, number: int) -> PageImage | None:
@@ -91,10 +101,12 @@ def _example(page: PageImage, tables: list[PlacedTable]) -> Example:
     return example_of(page.words, page.width, looks, tables)
 
 
+WAYS: dict[str, Callable[..., Examples]] = {
+    way.__name__: way for way in (typeset, labelled, taught, trusted)
+}
+
 if __name__ == "__main__":
     way, folder, *arguments = sys.argv[1:]
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for stem, example in {"typeset": typeset, "labelled": labelled, "taught": taught}[way](
-        *arguments
-    ):
+    for stem, example in WAYS[way](*arguments):
         example.save(Path(folder, f"{stem}.npz"))

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from etv_beam.records.page import Cell
 from etv_beam.training.tables.wording import CODES, UNITS, Maker, Wording
 
-KINDS = ("figures",) * 7 + ("words",) * 5 + ("mixed",) * 4 + ("bill",) * 2 + ("worksheet", "facts")
+KINDS = (
+    ("terms",) * 3
+    + ("figures",) * 7
+    + ("words",) * 5
+    + ("mixed",) * 4
+    + ("bill",) * 2
+    + ("worksheet", "facts")
+)
 
 
 class Contents(NamedTuple):
@@ -19,9 +26,8 @@ class Contents(NamedTuple):
     """The rows of sums, and those that head a group."""
 
 
-def make_contents(wording: Wording, most_columns: int, most_rows: int) -> Contents:
+def make_contents(wording: Wording, most_columns: int, most_rows: int, kind: str) -> Contents:
     chance = wording.chance
-    kind = chance.choice(KINDS)
     makers = _columns(wording, kind, most_columns)
     has_head = not chance.one_in({"facts": 1.3, "bill": 4}.get(kind, 14))
     cells = list(_head(wording, len(makers), kind)) if has_head else []
@@ -52,6 +58,9 @@ def _columns(wording: Wording, kind: str, most: int) -> list[Maker]:
             for _ in range(chance.count(1, max(most // 2, 1)))
         ]
         label = wording.passages() if chance.one_in(6) else label
+    elif kind == "terms":
+        others = [wording.terms() for _ in range(chance.count(1, 3) - 1)]
+        label, others = wording.terms(), [*others, wording.names(chance.count(2, 14))]
     elif kind == "bill":
         amount = wording.figures((("#.##", "##.##"), ("$##.##", "$#,###.##"), ("###,##",)))
         others = [wording.figures((("#",), ("# x",), ("#.00",))), amount, amount, amount]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from etv_beam.structure.boxes import Box
@@ -24,6 +25,14 @@ def heading(paper: Paper, wording: Wording, room: Box) -> float:
     if chance.one_in(5):
         paper.line(room.left, end + 2, room.right, end + 2)
     return end
+
+
+def letterhead(paper: Paper, wording: Wording, room: Box) -> float:
+    lines = (
+        paper.chance.choice((wording.names(5), wording.names(3), wording.figures(CODES)))()
+        for _ in range(paper.chance.count(2, 6))
+    )
+    return paper.flow("\n".join(lines), room, align=paper.chance.among(CENTRE, CENTRE, LEFT))
 
 
 def items(paper: Paper, wording: Wording, room: Box) -> float:
@@ -63,7 +72,7 @@ def form(paper: Paper, wording: Wording, room: Box) -> float:
     chance, end = paper.chance, room.top
     is_aligned, has_blanks, count = chance.one_in(1.5), chance.one_in(4), chance.count(2, 8)
     label_type = paper.body._replace(is_bold=chance.one_in(2))
-    for side in _side_by_side(room, chance.count(1, 2)):
+    for side in side_by_side(room, chance.count(1, 2)):
         tab = side.left + min(side.width / 2, EM * chance.uniform(8, 14))
         for y in _lines(paper, side, count):
             paper.write(f"{wording.name(2)[:13]}:", side.left, y, label_type)
@@ -84,7 +93,7 @@ def cards(paper: Paper, wording: Wording, room: Box) -> float:
     align, fill = chance.among(LEFT, LEFT, CENTRE), chance.choice((0, 0, 0, None, 230))
     title = paper.body._replace(size=EM * chance.among(1, 1, 1.3, 2), is_bold=chance.one_in(1.5))
     sides, ends = (
-        _side_by_side(room, chance.count(2, min(4, max(int(room.width / EM / 14), 2)))),
+        side_by_side(room, chance.count(2, min(4, max(int(room.width / EM / 14), 2)))),
         [],
     )
     gap = chance.among(0, 0, EM)
@@ -137,13 +146,17 @@ def chart(paper: Paper, wording: Wording, room: Box) -> float:
     if room.height < 12 * EM:
         return room.top
     style = paper.body._replace(size=EM * chance.uniform(0.65, 1))
-    for side in _side_by_side(room, 1 + (room.width > 40 * EM and chance.one_in(3))):
+    for side in side_by_side(room, 1 + (room.width > 40 * EM and chance.one_in(3))):
         lies = chance.one_in(3)
         left = side.left + (side.width * 0.35 if lies else 4 * EM)
         plot = Box(left, side.top + EM, side.right - 2 * EM, side.bottom - 5 * EM)
+        if chance.one_in(4):
+            paper.frame(plot, 225)
         _scale(paper, plot, lies)
+        if chance.one_in(3):
+            _legend(paper, wording, plot.grown(-EM)._replace(right=plot.left + 0.7 * plot.width))
         _series(paper, wording, plot, lies, side.left)
-        for key in _side_by_side(plot, chance.count(1, 4))[: chance.choice((0, 4, 4))]:
+        for key in side_by_side(plot, chance.count(1, 4))[: chance.choice((0, 4, 4))]:
             paper.frame(Box(key.left, side.bottom - EM, key.left + 6, side.bottom - 4), 90)
             paper.write(wording.name(1), key.left + EM, side.bottom - 1.2 * EM, style)
         if chance.one_in(3):
@@ -151,8 +164,20 @@ def chart(paper: Paper, wording: Wording, room: Box) -> float:
     return room.bottom
 
 
+def _legend(paper: Paper, wording: Wording, room: Box) -> None:
+    chance = paper.chance
+    ys = [*_lines(paper, room, chance.count(2, 4))]
+    for side in side_by_side(room, 1 + (room.width > 20 * EM)):
+        for y in ys:
+            paper.line(side.left, y + EM / 2, side.left + 2 * EM, y + EM / 2)
+            paper.write(wording.name(1), side.left + 2.5 * EM, y, paper.body)
+    if ys and chance.one_in(2):
+        paper.frame(room._replace(bottom=ys[-1] + EM).grown(EM / 2))
+
+
 def _scale(paper: Paper, plot: Box, lies: bool) -> None:
     chance = paper.chance
+    has_two_scales = chance.one_in(4)
     step, unit = chance.choice((1, 5, 10, 20, 0.2, 500)), chance.choice(("", "", "%"))
     has_grid, has_walls, has_numbers = chance.one_in(2), chance.one_in(5), not chance.one_in(4)
     for at, share in enumerate(np.linspace(0, 1, chance.count(4, 8)).tolist()):
@@ -161,6 +186,8 @@ def _scale(paper: Paper, plot: Box, lies: bool) -> None:
         paper.set(
             [f"{at * step:g}{unit}" * has_numbers], place, paper.body, CENTRE if lies else RIGHT
         )
+        if has_two_scales and not lies:
+            paper.write(f"{at * 0.05:.2f}", plot.right + 3, y - EM / 2, paper.body)
         if (has_grid and lies) or has_walls or not at:
             paper.line(x, plot.top, x, plot.bottom, shade=170)
         if (has_grid and not lies) or has_walls or not at:
@@ -204,6 +231,34 @@ def _series(paper: Paper, wording: Wording, plot: Box, lies: bool, margin: float
         paper.flow(label(), place, style, RIGHT if lies else CENTRE)
 
 
+def pies(paper: Paper, wording: Wording, room: Box) -> float:
+    """With labels round them, or a legend beside them."""
+    chance, radius = paper.chance, EM * paper.chance.uniform(3, 7)
+    if room.height < 2 * radius + 7 * EM:
+        return room.top
+    y, has_legend = room.top + radius + 4 * EM, chance.one_in(2)
+    for side in side_by_side(room, chance.count(1, max(int(room.width / radius / 4), 1))):
+        paper.flow(wording.name(3), side, paper.body._replace(is_bold=True), CENTRE)
+        x, angles = (
+            side.left + side.width * 0.4,
+            np.sort([chance.uniform(0, 360) for _ in range(6)]),
+        )
+        for at, (a, b) in enumerate(pairwise([*angles.tolist(), angles[0] + 360])):
+            axes = round(radius), round(radius)
+            cv2.ellipse(
+                paper.picture, (round(x), round(y)), axes, 0, a, b, 50 + 30 * at, cv2.FILLED
+            )
+            place = (radius + 2 * EM * (not has_legend)) * np.exp(1j * np.radians(a + b) / 2)
+            label = [wording.name(1), wording.fill("##%", "#.#%")]
+            if has_legend:
+                key = Box(x + radius + 2 * EM, y + (at - 3) * 1.5 * EM, side.right, room.bottom)
+                paper.set([label.pop(0)], key, paper.body)
+                place *= 0.7
+            left, top = x + place.real, y + place.imag - EM
+            paper.set(label, Box(left, top, left, top), paper.body, CENTRE)
+    return y + radius + 3 * EM
+
+
 def diagram(paper: Paper, wording: Wording, room: Box) -> float:
     """Boxes with lines between them."""
     chance, y = paper.chance, room.top
@@ -216,17 +271,22 @@ def diagram(paper: Paper, wording: Wording, room: Box) -> float:
         EM * chance.uniform(1.5, 4),
         EM * chance.uniform(0, 1.5),
     )
+    has_arrows = chance.one_in(2)
     for level in range(chance.count(1, 5)):
         if y + height > room.bottom:
             break
-        for side in _side_by_side(room, count if chance.one_in(1.5) else chance.count(1, count)):
+        for side in side_by_side(room, count if chance.one_in(1.5) else chance.count(1, count)):
             box = Box(side.left + rim, y, side.right - rim, y + height)
             paper.frame(box, fill)
             paper.flow(wording.name(4), box.grown(-EM / 2), align=CENTRE)
+            if has_arrows:
+                paper.line(box.right, y + EM, box.right + 2 * (EM + rim), y + height - EM)
             x = (box.left + box.right) / 2
             ends = (x, y, x + chance.among(0, 0, 20, -20), y - gap)
             paper.line(*(ends if level else (box.right, y + EM, box.right + EM + rim, y + EM)))
         y += height + gap
+    if chance.one_in(3):
+        paper.frame(room._replace(bottom=y - gap).grown(EM / 2))
     return y
 
 
@@ -235,12 +295,25 @@ def _lines(paper: Paper, room: Box, count: int) -> Iterator[float]:
     return (room.top + at * pitch for at in range(min(count, int(room.height / pitch))))
 
 
-def _side_by_side(room: Box, count: int) -> list[Box]:
+def side_by_side(room: Box, count: int) -> list[Box]:
     edges = np.linspace(room.left, room.right + 2 * EM, count + 1).tolist()
     return [room._replace(left=left, right=right - 2 * EM) for left, right in pairwise(edges)]
 
 
 LOOKALIKES: tuple[Callable[[Paper, Wording, Box], float], ...] = (
     *(paragraph, paragraph, paragraph, paragraph, heading, heading, heading, items, items),
-    *(contents, form, cards, cards, equations, listing, chart, chart, diagram),
+    *(
+        contents,
+        form,
+        cards,
+        cards,
+        equations,
+        listing,
+        letterhead,
+        chart,
+        chart,
+        chart,
+        pies,
+        diagram,
+    ),
 )

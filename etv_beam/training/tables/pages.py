@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 
 from etv_beam.structure.boxes import Box
-from etv_beam.training.tables.contents import make_contents
-from etv_beam.training.tables.lookalikes import LOOKALIKES, heading
+from etv_beam.training.tables.contents import KINDS, make_contents
+from etv_beam.training.tables.lookalikes import (
+    LOOKALIKES,
+    chart,
+    form,
+    heading,
+    letterhead,
+    side_by_side,
+)
 from etv_beam.training.tables.paper import CENTRE, EM, LEFT, RIGHT, Chance, Paper
 from etv_beam.training.tables.typesetting import TableSetter
 from etv_beam.training.tables.wording import Wording
 
-SIZES = ((56, 60), (56, 60), (66, 50), (48, 45), (85, 42), (60, 30), (32, 40), (56, 24))
+SIZES = ((56, 60), (56, 60), (66, 50), (48, 45), (85, 42), (60, 30), (32, 55), (56, 24))
 """In the type's size."""
 MIN_ROOM = 5 * EM
 TABLE_ONE_IN = 2.6
@@ -20,6 +27,9 @@ def make_page(seed: int, prose: Sequence[str]) -> Paper:
     width, height = (EM * side for side in chance.choice(SIZES))
     paper, wording = Paper(chance, width, height), Wording(chance, prose)
     room = Box(0, 0, width, height).grown(-3 * EM)
+    if width < 40 * EM and chance.one_in(1.5):
+        _receipt(paper, wording, room)
+        return paper
     if chance.one_in(3):
         _margins(paper, wording, room)
     if width > 50 * EM and chance.one_in(3):
@@ -35,6 +45,24 @@ def make_page(seed: int, prose: Sequence[str]) -> Paper:
     return paper
 
 
+def _receipt(paper: Paper, wording: Wording, room: Box) -> None:
+    chance = paper.chance
+    paper.body = paper.body._replace(is_monospaced=chance.one_in(2))
+    for part in letterhead, form, _bill, chance.choice((_bill, form)), letterhead:
+        if room.height > MIN_ROOM and not chance.one_in(6):
+            top = part(paper, wording, room) + EM * chance.between(0.2, 1.5)
+            if chance.one_in(3):
+                paper.line(room.left, top - 2, room.right, top - 2)
+            room = room._replace(top=top)
+
+
+def _bill(paper: Paper, wording: Wording, room: Box) -> float:
+    setter = TableSetter(
+        paper, make_contents(wording, 4, 12, "bill"), ("none", "head", "three rules")
+    )
+    return setter.set(room) or room.top
+
+
 def _margins(paper: Paper, wording: Wording, room: Box) -> None:
     for y, rule in (EM / 2, 2 * EM), (room.bottom + 1.5 * EM, room.bottom + EM):
         paper.set([wording.name(5)], room._replace(top=y), paper.body)
@@ -46,7 +74,10 @@ def _margins(paper: Paper, wording: Wording, room: Box) -> None:
 def _fill(paper: Paper, wording: Wording, room: Box) -> None:
     chance = paper.chance
     while room.height > MIN_ROOM:
-        if chance.one_in(TABLE_ONE_IN):
+        if chance.one_in(TABLE_ONE_IN * 8) and room.width > 40 * EM:
+            sides = side_by_side(room, 2)
+            end = max(chance.choice((_table, _table, chart))(paper, wording, s) for s in sides)
+        elif chance.one_in(TABLE_ONE_IN):
             end = _table(paper, wording, room) + EM * 0.4
         else:
             end = chance.choice(LOOKALIKES)(paper, wording, room)
@@ -70,7 +101,8 @@ def _table(paper: Paper, wording: Wording, room: Box) -> float:
         top = paper.flow(caption, room, style, align) + EM * chance.between(0.2, 1.2)
     elif chance.one_in(3):
         top = heading(paper, wording, room) + EM * chance.between(0.4, 1.5)
-    contents = make_contents(wording, int(room.width / EM / 5), max(int(room.height / EM / 1.3), 3))
+    most = int(room.width / EM / 5), max(int(room.height / EM / 1.3), 3)
+    contents = make_contents(wording, *most, chance.choice(KINDS))
     if (end := TableSetter(paper, contents).set(room._replace(top=top))) is None:
         del paper.placed[count:]
         return room.top

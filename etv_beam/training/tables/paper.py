@@ -59,9 +59,11 @@ class Paper:
         return (letters * self._stretch + text.count(" ") * self._space) * style.size
 
     def wrap(self, text: str, width: float, style: Style) -> list[str]:
-        lines, space = [], self.width(" ", style)
+        lines: list[str] = []
+        space = self.width(" ", style)
         for paragraph in text.splitlines():
             used = np.inf
+            lines += [] if paragraph else [""]
             for word in paragraph.split():
                 used += space + (own := self.width(word, style))
                 if used > width + 1:
@@ -84,7 +86,7 @@ class Paper:
         y = box.top
         for line in lines:
             spare = box.width - self.width(line, style)
-            is_spread = align == JUSTIFIED and line is not lines[-1] and spare < box.width / 3
+            is_spread = align == JUSTIFIED and line is not lines[-1] and spare < 6 * EM
             self.write(line, box.left + max(align, 0) * spare, y, style, spare * is_spread)
             y += self.leading * style.size
         return y

@@ -1,5 +1,6 @@
 """Sets a made-up table in a made-up style."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -23,10 +24,10 @@ RULINGS = (
 
 
 class TableSetter:
-    def __init__(self, paper: Paper, contents: Contents) -> None:
+    def __init__(self, paper: Paper, contents: Contents, rulings: Sequence[str] = RULINGS) -> None:
         self.paper, self.contents = paper, contents
         self.chance = chance = paper.chance
-        self.ruling = chance.choice(("grid", "tiles") if contents.kind == "worksheet" else RULINGS)
+        self.ruling = chance.choice(("grid", "tiles") if contents.kind == "worksheet" else rulings)
         self.is_walled = self.ruling in ("grid", "tiles", "walls")
         self.type = paper.body._replace(size=paper.body.size * chance.among(1, 1, 0.9, 0.8))
         self.pad_x = self.type.size * chance.between(0.2 if self.is_walled else 0.35, 1.3)
@@ -37,6 +38,7 @@ class TableSetter:
         self.indent = self.type.size * chance.among(0, 0, 1, 1.5)
         self.hang = self.type.size * chance.among(0, 0, 0, 1)
         self.has_far_signs = chance.one_in(2)
+        self.is_justified = self.is_walled and chance.one_in(5)
         self.head_align = chance.choice((None, CENTRE))
         self.drop, self.head_drop = chance.among(0, 0, 0, 0.5, 0.5), chance.among(0, 0.5, 1, 1)
         if contents.kind == "figures" and chance.one_in(3):
@@ -49,7 +51,7 @@ class TableSetter:
 
     @property
     def is_wordy(self) -> bool:
-        return self.contents.kind in ("words", "facts")
+        return self.contents.kind in ("words", "facts", "terms")
 
     def set(self, room: Box) -> float | None:
         """Returns its foot, or None if too little of it fits."""
@@ -123,7 +125,7 @@ class TableSetter:
             heights[last] = max(heights[last], len(own) * pitch - sum(heights[cell.row : last]))
         # Without rules or blanks, nobody could tell such rows apart.
         if self.is_wordy and self.ruling in ("none", "head", "three rules", "walls"):
-            self.pad_y = max(self.pad_y, self.type.size * self.chance.among(0, 0.15, 0.3))
+            self.pad_y = max(self.pad_y, self.type.size * self.chance.among(0, 0.1, 0.15, 0.3))
         extra = pitch * self.chance.among(0, 0, 0.4, 1)
         apart = {row - 1 for row in self.contents.stressed} | {self.contents.head_rows - 1}
         padded = (h + 2 * self.pad_y + extra * (row in apart) for row, h in enumerate(heights))
@@ -132,12 +134,12 @@ class TableSetter:
     def _alignments(self) -> list[float]:
         among = self.chance.among
         values, words = among(RIGHT, RIGHT, CENTRE, CENTRE, LEFT), among(LEFT, LEFT, LEFT, CENTRE)
-        words = JUSTIFIED if self.is_wordy and self.chance.one_in(8) else words
+        words = JUSTIFIED if self.is_justified else words
         aligns = [
             values if 2 * sum(marks.is_value(c.text) for c in cells) > len(cells) else words
             for cells in self.columns
         ]
-        return [among(LEFT, LEFT, aligns[0]), *aligns[1:]]
+        return [aligns[0] if self.is_justified else among(LEFT, LEFT, aligns[0]), *aligns[1:]]
 
     def _write(self, cell: Cell, lines: list[str], box: Box, align: float) -> None:
         paper, style = self.paper, self._style(cell)
@@ -153,7 +155,7 @@ class TableSetter:
         if cell.is_header and cell.column_span > 1:
             align = CENTRE if self.head_align or align != LEFT or not self.is_walled else LEFT
         elif cell.is_header and cell.column:
-            align = self.head_align or align
+            align = JUSTIFIED if self.is_justified else self.head_align or align
         elif not cell.column and align == LEFT and not cell.is_header:
             is_item = self.contents.stressed and cell.row not in self.contents.stressed
             box = box._replace(left=box.left + self.indent * bool(is_item))

@@ -80,10 +80,19 @@ class Wording:
         chance = self.chance
         most, bullet = chance.count(6, 45), chance.choice(("", "", "", "• ", "- "))
         items, stop = chance.choice((1, 1, 3)) + 2 * bool(bullet), chance.choice((None, -1))
-        return lambda: "\n".join(
-            bullet + self.sentences(most // 4 + 1, most)[:stop]
+        case, joint = chance.choice((str, str, str.lower)), chance.choice(("\n", "\n", "\n\n"))
+        return lambda: joint.join(
+            bullet + case(self.sentences(most // 4 + 1, most))[:stop]
             for _ in range(chance.count(1, items))
         )
+
+    def terms(self) -> Maker:
+        """Symbols, or names from a program."""
+        form = self.chance.choice(
+            ("{}", "{}", "{}_{}", "{}()", "-{:.1}", "{:.1}", "{:.2}", "{} {}")
+        )
+        case = self.chance.choice((str.lower, str.lower, str.upper, str))
+        return lambda: case(form.format(self.name(1), self.name(1)))
 
     def series(self) -> Maker:
         chance = self.chance
