@@ -29,8 +29,8 @@ def features_of(sheet: Sheet, graph: Graph, artwork: Artwork) -> Array:
     ground, stray = np.ones(len(x)), np.zeros(len(x))
     if artwork.surroundings is not None:
         ground, stray = artwork.surroundings[firsts].T
-    columns = [
-        [_spelling(piece.text) for piece in graph.pieces],
+    columns: list[Array] = [
+        np.array([_spelling(piece.text) for piece in graph.pieces]),
         graph.is_led,
         _type(sheet, graph, firsts),
         _squashed(bounds[:, 2:] - bounds[:, :2]),
@@ -105,7 +105,8 @@ def _to_rules(bounds: Array, rules: Array) -> Array:
 def _within(graph: Graph, boxes: list[Box]) -> Array:
     largest = np.reshape(sorted(boxes, key=lambda box: -box.area)[:MAX_BOXES], (-1, 4))
     centres = graph.centres[:, None]
-    return np.asarray(((largest[:, :2] < centres) & (centres < largest[:, 2:])).all(2).any(1))
+    is_within = np.asarray(((largest[:, :2] < centres) & (centres < largest[:, 2:])).all(axis=2))
+    return np.asarray(is_within.any(axis=1))
 
 
 def _to_neighbours(sheet: Sheet, graph: Graph, sides: Array, firsts: Array, ground: Array) -> Array:
@@ -118,7 +119,7 @@ def _to_neighbours(sheet: Sheet, graph: Graph, sides: Array, firsts: Array, grou
         return np.asarray((other < own[..., :2]) | (other > own[..., 2:]))
 
     def step(values: Array) -> Array:
-        return np.tanh(4 * (values[links] - values[:, None]))
+        return np.asarray(np.tanh(4 * (values[links] - values[:, None])))
 
     relations = [
         np.ones(links.shape),

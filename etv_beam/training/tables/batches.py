@@ -8,6 +8,7 @@ import numpy as np
 from etv_beam.imaging.arrays import Array
 from etv_beam.structure.tables.graph import NO_PIECE, routes
 from etv_beam.training.recipe import Recipe
+from etv_beam.training.synthetic.lettering import pick
 from etv_beam.training.tables.examples import UNKNOWN, Example, StoredExample
 
 Batch = tuple[list[Array], dict[str, Array]]
@@ -30,7 +31,7 @@ class GraphBatches:
         pages = []
         while room > PIECES_A_PAGE / 4:
             folder = self._folders[rng.choice(len(self._folders), p=self._recipe.shares)]
-            page = self._load(folder[rng.integers(len(folder))])
+            page = self._load(pick(rng, folder))
             count = min(len(page.links), MAX_PIECES, room)
             # The head and the foot of a table are the harder parts.
             start = rng.integers(-count // 2, len(page.links) - count // 2)

@@ -122,7 +122,8 @@ def _body(
     has_wide_cells = kind != "figures" and chance.one_in(10)
     sums = chance.count(1, 4) if kind == "bill" else int(kind == "figures" and chance.one_in(3))
     stop = rows.stop - sums * (len(rows) > sums + 1)
-    cells, stressed, labelled = [], set(range(stop, rows.stop)), rows.start
+    cells: list[Cell] = []
+    stressed, labelled = set(range(stop, rows.stop)), rows.start
     sum_column = chance.choice((0, width - 2)) if kind == "bill" else 0
     is_blank = kind == "worksheet" and not has_tall_labels and chance.one_in(2)
     filled = chance.randrange(rows.start, rows.stop) if is_blank else rows.stop

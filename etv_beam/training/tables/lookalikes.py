@@ -202,7 +202,8 @@ def _series(paper: Paper, wording: Wording, plot: Box, lies: bool, margin: float
     value = wording.figures((("##",), ("##%",), ("#.#",), ("#,###",), ("",)))
     layers, is_full, is_curve = chance.count(1, 4), chance.one_in(2), not lies and chance.one_in(3)
     start, stop = (plot.top, plot.bottom) if lies else (plot.left, plot.right)
-    rim, before = (stop - start) / count * chance.uniform(0.08, 0.3), []
+    rim = (stop - start) / count * chance.uniform(0.08, 0.3)
+    before: list[tuple[float, float]] = []
     for a, b in pairwise(np.linspace(start, stop, count + 1).tolist()):
         shares = np.cumsum([0, *(chance.uniform(1, 4) for _ in range(layers))])
         shares *= (1 if is_full and layers > 1 else chance.uniform(0.3, 0.95)) / shares[-1]
