@@ -37,7 +37,8 @@ def read_cells(
     lines = [line._replace(cells=()) if _is_parted(line, words) else line for line, words in pairs]
     crops = [Crop(pixels, c.quad, True, has_blank_ends=True) for line in lines for c in line.cells]
     readings = iter(recognizer.read(crops) if crops else [])
-    new_lines, new_results = [], []
+    new_lines: list[TextLine] = []
+    new_results: list[list[Reading]] = []
     for line, whole in zip(lines, results, strict=True):
         parts = [*islice(readings, len(line.cells))]
         is_better = _is_better(whole, parts)

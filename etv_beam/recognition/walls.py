@@ -32,7 +32,7 @@ def walls_across(ink: Ink, lines: Sequence[TextLine]) -> list[list[int]]:
     """For each line, the places in the ink's frame where a rule has its letters on both sides."""
     rules, frames = _Rules(ink), ink.bounds(np.array([line.quad for line in lines]))
     found = [[*rules.crossings(*pair)] for pair in zip(lines, frames, strict=True)]
-    _, numbers, is_clear = np.reshape([*chain(*found)], (-1, 3)).T
+    _, numbers, is_clear = np.array([*chain(*found)], int).reshape(-1, 3).T
     # A streak runs through letters, and ends at no other rule.
     walls = {
         rule
@@ -49,7 +49,7 @@ class _Rules:
         self._darkness = cv2.morphologyEx(ink.darkness, cv2.MORPH_OPEN, stroke)
         # With its rim, which the blots lack. That also joins the steps of a rule that leans.
         mask = cv2.dilate((self._darkness > self._least).view(np.uint8), np.ones((1, 3), np.uint8))
-        self._labels, self._bounds = components(mask) if mask.any() else (mask, np.empty((0, 4)))
+        self._labels, self._bounds = components(mask)
 
     def crossings(self, line: TextLine, frame: Array) -> Iterator[_Crossing]:
         height = frame[3] - frame[1]
