@@ -49,7 +49,8 @@ class _Rules:
         self._darkness = cv2.morphologyEx(ink.darkness, cv2.MORPH_OPEN, stroke)
         # With its rim, which the blots lack. That also joins the steps of a rule that leans.
         mask = cv2.dilate((self._darkness > self._least).view(np.uint8), np.ones((1, 3), np.uint8))
-        self._labels, self._bounds = components(mask)
+        found: tuple[Array, Array] = components(mask) if mask.any() else (mask, np.empty((0, 4)))
+        self._labels, self._bounds = found
 
     def crossings(self, line: TextLine, frame: Array) -> Iterator[_Crossing]:
         height = frame[3] - frame[1]
