@@ -11,6 +11,7 @@ from shapely import Point, Polygon
 from etv_beam.imaging import geometry
 from etv_beam.structure.blocks import Looks, arrange
 from etv_beam.text.style import Style
+from etv_beam.training.tables.pages import make_page
 from tests.drawing import centre, encode, pdf, typeset
 
 SIZE, PITCH, STEP = 1000, 26, 10
@@ -47,8 +48,8 @@ def drawn(text):
     return typeset("\n".join(plain)), Looks(picture=picture)
 
 
-def tables(words, looks=None):
-    blocks, _ = arrange(words, SIZE, SIZE, looks)
+def tables(words, looks=None, size=(SIZE, SIZE)):
+    blocks, _ = arrange(words, *size, looks)
     assert sorted(w for b in blocks for line in b.lines for w in line.words) == sorted(words)
     found = [block for block in blocks if block.role == "table"]
     for table in found:
@@ -110,6 +111,63 @@ def test_rows_hold_on_a_skewed_page_whose_words_understate_the_skew(degrees, own
     words = typeset("\n".join(f"{label:75}{value}" for label, value in expected), left=-100)
     [table] = tables(turned(words, degrees, own_degrees))
     assert rows(table) == expected
+
+
+@pytest.mark.parametrize(
+    "degrees", [3, pytest.param(-3, marks=pytest.mark.xfail(reason="the prose becomes a column"))]
+)
+def test_a_table_askew_of_the_prose_beside_it(degrees):
+    prose = typeset("\n".join([PROSE[:33], PROSE[22:]] * 12), left=10, top=330)
+    [table] = tables(prose + turned(typeset(INVOICE, left=200), degrees))
+    assert rows(table) == INVOICE_CELLS
+
+
+def test_a_grid_keeps_its_empty_rows():
+    [table] = tables(
+        *drawn("""\
++------------+-------+--------+
+| Sample     | Mass  | Volume |
++------------+-------+--------+
+| Sand       |  12.5 |    4.0 |
++------------+-------+--------+
+|            |       |        |
++------------+-------+--------+
+| Clay       |  10.1 |        |
++------------+-------+--------+
+|            |       |        |
++------------+-------+--------+""")
+    )
+    assert [row[0] for row in rows(table)] == ["Sample", "Sand", "", "Clay", ""]
+
+
+def test_fills_alone_mark_a_slides_table():
+    cells = [["Stage", "What happens"], ["Catch", "Boats go out\nbefore dawn"], ["Sale", "At noon"]]
+    picture, words = np.full((SIZE, SIZE), 255, np.uint8), []
+    for row, column in np.ndindex(3, 2):
+        left, top = 100 + 300 * column, 200 + 80 * row
+        picture[top : top + 76, left : left + 296] = 225 if row else 90
+        words += typeset(cells[row][column], left + 15, top + 15)
+    [table] = tables(words, Looks(picture=picture))
+    assert rows(table) == cells
+
+
+def test_a_bar_charts_values_are_no_table():
+    picture, words = np.full((SIZE, SIZE), 255, np.uint8), typeset("Figure 2: Catches", top=620)
+    cv2.line(picture, (100, 560), (800, 560), 0)
+    for at, (year, split) in enumerate(zip(range(2021, 2026), (40, 55, 35, 62, 48), strict=True)):
+        left, y = 130 + 130 * at, 560 - 3 * split
+        picture[260:y, left : left + 90], picture[y:560, left : left + 90] = 200, 120
+        words += typeset(f"{100 - split}%", left + 30, (260 + y) // 2 - 10)
+        words += typeset(f"{split}%", left + 30, (y + 560) // 2 - 10)
+        words += typeset(str(year), left + 25, 570)
+    assert tables(words, Looks(picture=picture)) == []
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_each_word_is_in_one_block_and_each_place_in_one_cell(seed):
+    paper = make_page(100_000 + seed, PROSE.split() * 20)
+    words, looks = paper.read()
+    tables([word for word in words if word.text.strip(".")], looks, paper.picture.shape[::-1])
 
 
 def test_a_grid_gives_spans_and_cells_of_several_lines():

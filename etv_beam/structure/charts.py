@@ -7,10 +7,12 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from etv_beam.structure.boxes import Box, Rules
+from etv_beam.structure.phrases import TextLine
 from etv_beam.structure.sheet import Group, Sheet, split
 
 TICK = re.compile(r"[-\u2212]?[$€£]?\d[\d,. ]{0,14}%?")
 MIN_TICKS = 4
+MAX_LEGEND_LINES = 3
 MAX_COVERED_SHARE = 0.07
 # In word heights.
 MAX_SHIFT = 0.6
@@ -29,6 +31,13 @@ def find_charts(sheet: Sheet, rules: Rules) -> Iterator[Box]:
             inside = sheet.inside(np.arange(len(sheet.texts)), plot)
             if sheet.area(inside) < MAX_COVERED_SHARE * plot.area:
                 yield Box.around([box, plot])
+
+
+def is_an_axis(lines: list[TextLine]) -> bool:
+    """A row of numbers, over no more than a chart's title and its legend."""
+    first, *others = ([phrase.is_value for phrase in line.phrases] for line in lines)
+    is_a_scale = all(first) and len(first) >= MIN_TICKS
+    return is_a_scale and len(others) <= MAX_LEGEND_LINES and not any(map(any, others))
 
 
 def _scales(sheet: Sheet) -> Iterator[Group]:

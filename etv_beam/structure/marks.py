@@ -34,7 +34,6 @@ NUMBER = re.compile(
     r"(?:[eE][-+]?\d+)?(?:[^\W\d]{1,2}|[A-Z]{3})?\W*"
 )
 NUMERAL = re.compile(r"[-+\u2212±<>]?\d[\d.,±]*")
-PAGE_NUMBERS = re.compile(r"(\d{1,4}([-\u2013]\d{1,4})?(,\s|,$|$))+")
 PAGE_AT_END = re.compile(r"[\s.](\d{1,4}|[ivx]{1,5})$")
 NO_VALUE = re.compile(r"[-\u2013\u2014\u2212.…†‡#*]{1,3}|(?i:n[./]?a\.?)")
 YEAR = re.compile(r"(19|20)\d\d([-\u2013/]\d{2,4})?\W?")
@@ -50,8 +49,6 @@ USUAL_HEADING = re.compile(
     r"(?i)(abstract|introduction|conclusions?|acknowledge?ments?|references|bibliography"
     r"|(table of )?contents)"
 )
-MEASURE = re.compile(r"\W{0,2}\d[\d.,]*\W?(\s\S+){1,4}")
-"""A number with its unit."""
 AMOUNT_FIELD = re.compile(r".*\w\s?:\s\W{0,2}\d[\d.,]*")
 OPEN_END = re.compile(r"([,/&-]|\b(and|or|of|for|the|to|in|on|with|by|from))$")
 

@@ -1,6 +1,7 @@
 """The parts of a sheet, in reading order, each with its role."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,9 +19,8 @@ from etv_beam.structure.paragraphs import Paragraph, break_up
 from etv_beam.structure.phrases import text_lines
 from etv_beam.structure.roles import Item, with_roles
 from etv_beam.structure.sheet import Group, Sheet
-from etv_beam.structure.tables.aligned import aligned_tables
+from etv_beam.structure.tables.finding import find_tables
 from etv_beam.structure.tables.grid import Table
-from etv_beam.structure.tables.ruled import ruled_tables
 
 
 class Part(NamedTuple):
@@ -34,12 +34,9 @@ def find_parts(sheet: Sheet, artwork: Artwork, page: Box) -> list[Part]:
     """Turned words are left out, but for those in a table or a figure."""
     words = np.arange(len(sheet.texts))
     charts = list(find_charts(sheet, artwork.rules))
+    tables_among = partial(find_tables, sheet, artwork, charts)
+    tables = tables_among(words)
     artwork = artwork._replace(pictures=[*artwork.pictures, *charts])
-    tables = [
-        table
-        for table in ruled_tables(sheet, words, artwork)
-        if not any(table.box.grown(sheet.height).shared(chart) for chart in charts)
-    ]
     words = _without(words, [table.words for table in tables])
     figures = find_figures(sheet, words, artwork, [table.box for table in tables], page)
     words = _without(words, [figure.words for figure in figures])
@@ -49,10 +46,13 @@ def find_parts(sheet: Sheet, artwork: Artwork, page: Box) -> list[Part]:
     if not len(group):
         return []
     header, footer = find_margins(sheet, group, page, artwork.rules.across)
-    columns = [
-        list(_items(sheet, region, insets, artwork.rules))
-        for region in regions(sheet, _without(group, [header, footer]))
-    ]
+    columns, strips = [], list(regions(sheet, _without(group, [header, footer])))
+    for region in strips:
+        # What stands beside a table may have hidden it.
+        for table in tables_among(region[~sheet.is_inset[region]]) if strips[1:] else ():
+            insets[inset := sheet.add_inset(table.box)] = table
+            region = np.append(_without(region, [table.words]), inset)
+        columns.append(list(_items(sheet, region, insets, artwork.rules)))
     return [
         *([Part(Role.HEADER, sheet.rows(header))] if len(header) else []),
         *_body(sheet, columns, artwork.rules, page),
@@ -74,12 +74,7 @@ def _items(
     places = np.searchsorted(sheet.middle[own], sheet.middle[words])
     for place, inset in enumerate([*own, None]):
         if lines := text_lines(sheet, words[places == place], rules.down):
-            column, start = sheet.box(words), 0
-            for rows, table in aligned_tables(sheet, lines, rules):
-                yield from break_up(sheet, lines[start : rows.start], column)
-                yield table
-                start = rows.stop
-            yield from break_up(sheet, lines[start:], column)
+            yield from break_up(sheet, lines, sheet.box(words))
         if inset is not None:
             yield insets[inset]
 

@@ -42,13 +42,26 @@ class Graph(NamedTuple):
     def centres(self) -> Array:
         return np.asarray((self.bounds[:, :2] + self.bounds[:, 2:]) / 2)
 
+    @property
+    def extents(self) -> Array:
+        """For each piece, its start and end across the page, and then down it."""
+        return self.bounds.reshape(-1, 2, 2).swapaxes(1, 2)
+
+    def box(self, pieces: Array) -> Box:
+        return Box.around(map(Box._make, self.bounds[pieces].tolist()))
+
+    def words(self, pieces: Array) -> Group:
+        return np.array([word for at in pieces.tolist() for word in self.pieces[at].words])
+
     def inside(self, box: Box) -> Array:
         """The pieces whose centres are."""
         return np.flatnonzero(((box[:2] < self.centres) & (self.centres < box[2:])).all(axis=1))
 
 
-def graph_of(sheet: Sheet, walls: list[Rule]) -> Graph:
+def graph_of(sheet: Sheet, walls: list[Rule], words: Group | None = None) -> Graph:
+    """Of some words, or of all."""
     order, _ = runs.members(sheet.runs)
+    order = order if words is None else order[np.isin(order, words)]
     is_dots = np.array([bool(marks.LEADER.fullmatch(sheet.texts[at])) for at in order.tolist()])
     starts = np.flatnonzero(np.r_[True, _are_apart(sheet, order, is_dots, walls)])
     sizes = np.diff(starts, append=len(order))
@@ -79,7 +92,7 @@ def routes(links: Array) -> Array:
 def _are_apart(sheet: Sheet, order: Array, is_dots: Array, walls: list[Rule]) -> Array:
     """For each word but the first, whether it starts a piece."""
     a, b = order[:-1], order[1:]
-    usual = max(MIN_GAP, MIN_SPACES * sheet.space)
+    usual = max(MIN_GAP, MIN_SPACES * (sheet.space or MIN_GAP))
     least = np.where(sheet.is_monospaced, MIN_MONOSPACED_GAP, usual) * sheet.sizes
     is_apart = sheet.left[b] - sheet.right[a] > np.minimum(least[a], least[b])
     is_apart |= (sheet.run[a] != sheet.run[b]) | (is_dots[:-1] != is_dots[1:])
