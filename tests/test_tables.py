@@ -113,9 +113,7 @@ def test_rows_hold_on_a_skewed_page_whose_words_understate_the_skew(degrees, own
     assert rows(table) == expected
 
 
-@pytest.mark.parametrize(
-    "degrees", [3, pytest.param(-3, marks=pytest.mark.xfail(reason="the prose becomes a column"))]
-)
+@pytest.mark.parametrize("degrees", [3, 2, 0, -2, -3])
 def test_a_table_askew_of_the_prose_beside_it(degrees):
     prose = typeset("\n".join([PROSE[:33], PROSE[22:]] * 12), left=10, top=330)
     [table] = tables(prose + turned(typeset(INVOICE, left=200), degrees))

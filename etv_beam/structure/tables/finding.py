@@ -14,6 +14,7 @@ from etv_beam.structure.sheet import Group, Sheet
 from etv_beam.structure.tables.graph import NO_PIECE, RIGHT, Graph, graph_of
 from etv_beam.structure.tables.grid import Table, lay_out
 from etv_beam.structure.tables.network import judge
+from etv_beam.structure.tables.prose import prose_beside
 from etv_beam.structure.tables.regions import find_regions
 from etv_beam.structure.tables.verdicts import IN_TABLE
 
@@ -24,24 +25,34 @@ MIN_PAIRS = 2
 MIN_SHARE_IN_GRID = 0.9
 MAX_SIZE = 3
 """Of the usual type. Larger is a title, or a stamp across the table."""
+MAX_LOOKS = 3
 MIN_SLOPES = 4
 MIN_DRIFT = 0.4
 """In word heights, from one side of a table to the other."""
 
 
 def find_tables(sheet: Sheet, artwork: Artwork, charts: Sequence[Box], words: Group) -> list[Table]:
-    """Among some words. Those of a table that lies askew of its page are levelled first."""
+    """Among some words. The network looks again without prose that misled it, or at a table that
+    lay askew of its page and has been levelled.
+    """
     if len(words := words[sheet.sizes[words] < MAX_SIZE * sheet.usual_size]) <= MIN_PAIRS:
         return []
-    for may_level in True, False:
+    is_level = False
+    for is_last in [False] * (MAX_LOOKS - 1) + [True]:
         graph = graph_of(sheet, artwork.rules.down, words)
         gaps = graph.bounds[after := graph.links[:, RIGHT], 0] - graph.bounds[:, 2]
         if np.count_nonzero((after != NO_PIECE) & (gaps > MIN_GAP * sheet.height)) < MIN_PAIRS:
             return []
         verdicts = judge(sheet, graph, artwork)
         regions = sorted(find_regions(graph, verdicts, artwork.networks, charts), key=len)[::-1]
-        if not (may_level and sum(_level(sheet, graph, region) for region in regions)):
+        if is_last:
             break
+        if len(prose := prose_beside(sheet, graph, regions)):
+            words = words[~np.isin(words, graph.words(prose))]
+        elif is_level or not sum(_level(sheet, graph, region) for region in regions):
+            break
+        else:
+            is_level = True
     chances = (1 + np.tanh(verdicts.pieces[:, IN_TABLE] / 2)) / 2
     tables: list[Table] = []
     is_free = np.ones(len(chances), bool)
