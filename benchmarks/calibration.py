@@ -14,7 +14,7 @@ from etv_beam.datasets.folders import LabelledImage, load_folder
 from etv_beam.evaluation.scores import figures, fold
 from etv_beam.imaging import geometry
 from etv_beam.pipelines.commands.evaluate import stored_pages
-from etv_beam.recognition import calibration
+from etv_beam.recognition import calibration, signs
 
 THRESHOLDS = (0, 0.5, 0.8, 0.9, 0.95, 0.99)
 MIN_OVERLAP = 0.3
@@ -69,6 +69,7 @@ def main() -> None:
         images += [i for i in labelled if i.is_held_out] if is_split else labelled[:: options.every]
     if options.fit:
         calibration.ON_PAPER = calibration.IN_SCENES = calibration.RAW
+        signs.MIN_CONFIDENCE = 0
     reader = Reader()
     pages = (
         stored_pages(options.results, images)

@@ -9,8 +9,8 @@ from etv_beam.text.alphabet import is_stand_in
 
 RAW = (0.0, 0.02, 0.1, 0.25, 0.45, 0.65, 0.8, 0.9, 0.96, 0.99, 1.0)
 # As `python -m benchmarks.calibration --fit` prints them, for the shipped weights.
-ON_PAPER = (0.0, 0.399, 0.487, 0.71, 0.853, 0.917, 0.959, 0.975, 0.991, 0.995, 0.998)
-IN_SCENES = (0.0, 0.021, 0.542, 0.542, 0.56, 0.804, 0.845, 0.935, 0.935, 0.95, 0.963)
+ON_PAPER = (0.0, 0.273, 0.546, 0.733, 0.846, 0.946, 0.96, 0.963, 0.983, 0.991, 0.997)
+IN_SCENES = (0.0, 0.224, 0.46, 0.585, 0.761, 0.856, 0.906, 0.906, 0.906, 0.962, 0.962)
 
 
 def calibrated(words: Sequence[Reading], on_paper: bool) -> list[Reading]:

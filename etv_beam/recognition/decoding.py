@@ -18,6 +18,8 @@ _ALIKE = [
 ]
 SURE = 0.7
 UNSEEN_PRIOR = 0.1
+BLANK_PRIOR = 0.6
+"""A faint letter or space shares its chance between steps, and would lose each to the blank."""
 
 
 class Band(NamedTuple):
@@ -32,7 +34,9 @@ class Band(NamedTuple):
 def page_prior(band: Band) -> Array:
     """A factor for each class: an accent that is plain nowhere on a page is likely a speck."""
     is_seen = band.chances.max(axis=0) > SURE
-    return np.where(_IS_RARE & ~is_seen, UNSEEN_PRIOR, 1).astype(np.float32)
+    prior = np.where(_IS_RARE & ~is_seen, UNSEEN_PRIOR, 1).astype(np.float32)
+    prior[BLANK] = BLANK_PRIOR
+    return prior
 
 
 def decode(band: Band, prior: Array) -> list[list[Reading]]:

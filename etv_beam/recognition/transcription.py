@@ -108,8 +108,8 @@ def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Place
 
 
 def _is_dust(word: Placed, lines: Array) -> bool:
-    """Stops alone, with no other line's centre in their row. A label's colon has one."""
-    if not word.reading.text or word.reading.text.strip(SPECKS + ":;"):
+    """Stops or a star alone, with no other line's centre in their row. A label's colon has one."""
+    if not word.reading.text or word.reading.text.strip(SPECKS + ":;*"):
         return False
     rises = geometry.rotate(lines - word.quad.mean(axis=0), -geometry.angles(word.quad))[:, 1]
     return bool(np.sum(np.abs(rises) < geometry.heights(word.quad)) <= 1)
