@@ -97,7 +97,9 @@ def _is_plain(readings: Sequence[Reading]) -> bool:
 
 def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Placed]:
     results = [words if _legibility(words) >= MIN_LINE_CONFIDENCE else [] for words in results]
-    centres = np.array([line.quad for line in lines]).mean(axis=1)
+    centres = np.reshape(
+        [line.quad.mean(axis=0) for line in lines if line.boxes.scores.any()], (-1, 2)
+    )
     return [
         word
         for line, words in zip(lines, place(results, lines), strict=True)
@@ -108,11 +110,11 @@ def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Place
 
 
 def _is_dust(word: Placed, lines: Array) -> bool:
-    """Stops or a star alone, with no other line's centre in their row. A label's colon has one."""
+    """Stops or a star alone, with no other line that was detected in their row. A label's colon has one."""
     if not word.reading.text or word.reading.text.strip(SPECKS + ":;*"):
         return False
     rises = geometry.rotate(lines - word.quad.mean(axis=0), -geometry.angles(word.quad))[:, 1]
-    return bool(np.sum(np.abs(rises) < geometry.heights(word.quad)) <= 1)
+    return bool(np.sum(np.abs(rises) < geometry.heights(word.quad)) <= (word.score > 0))
 
 
 def _legibility(readings: Sequence[Reading]) -> float:
