@@ -97,20 +97,21 @@ def _is_plain(readings: Sequence[Reading]) -> bool:
 
 def _on_paper(results: list[list[Reading]], lines: list[TextLine]) -> list[Placed]:
     results = [words if _legibility(words) >= MIN_LINE_CONFIDENCE else [] for words in results]
-    centres = np.reshape(
-        [line.quad.mean(axis=0) for line in lines if line.boxes.scores.any()], (-1, 2)
-    )
-    return [
-        word
-        for line, words in zip(lines, place(results, lines), strict=True)
-        for at, word in enumerate(words)
-        if (word.score or _is_inner_word(words, at) or _is_text(word.reading, line))
-        and not (len(words) == 1 and _is_dust(word, centres))
-    ]
+    detected = [line.quad for line in lines if line.boxes.scores.any()]
+    centres = np.reshape(detected, (-1, 4, 2)).mean(axis=1)
+    kept = []
+    for line, words in zip(lines, place(results, lines), strict=True):
+        words = [
+            word
+            for at, word in enumerate(words)
+            if word.score or _is_inner_word(words, at) or _is_text(word.reading, line)
+        ]
+        kept += [] if len(words) == 1 and _is_dust(words[0], centres) else words
+    return kept
 
 
 def _is_dust(word: Placed, lines: Array) -> bool:
-    """Stops or a star alone, with no other line that was detected in their row. A label's colon has one."""
+    """Stops or a star, with no other detected line in their row. A label's colon has one."""
     if not word.reading.text or word.reading.text.strip(SPECKS + ":;*"):
         return False
     rises = geometry.rotate(lines - word.quad.mean(axis=0), -geometry.angles(word.quad))[:, 1]
