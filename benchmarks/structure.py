@@ -98,7 +98,7 @@ def cost(paths: list[Path]) -> dict[str, float]:
     reader, alone = Reader(), tesseract()
     seconds = dict.fromkeys(["tesseract", "structure", "x4", "x16"], 0.0)
     for path in paths:
-        page, pixels = next(reader.read(path)), np.asarray(Image.open(path))
+        page, pixels = next(reader.read(path)), np.asarray(Image.open(path).convert("L"))
         start = time.process_time()
         list(alone(path))
         seconds["tesseract"] += time.process_time() - start

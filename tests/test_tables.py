@@ -120,6 +120,22 @@ def test_a_table_askew_of_the_prose_beside_it(degrees):
     assert rows(table) == INVOICE_CELLS
 
 
+def test_amounts_on_the_line_under_their_item_stay_with_it():
+    [table] = tables(
+        typeset(
+            "Description      Qty     Price     Total\n"
+            "Green tea\n                   1      2.20      2.20\n"
+            "Coffee\n                   3      1.50      4.50\n"
+            "Take away\n                   2      0.20      0.40"
+        )
+    )
+    assert rows(table)[1:] == [
+        ["Green tea", "1", "2.20", "2.20"],
+        ["Coffee", "3", "1.50", "4.50"],
+        ["Take away", "2", "0.20", "0.40"],
+    ]
+
+
 def test_a_grid_keeps_its_empty_rows():
     [table] = tables(
         *drawn("""\

@@ -95,6 +95,8 @@ class _Grid:
             (odds > MIN_CENTRED_ODDS) & ~self.is_fixed[:, None],
         )
         self.does_span[self.is_fixed, ACROSS] = self.does_span[self.parting.signs, ACROSS] = False
+        for row in self.parting.staggered:
+            self.does_span[row, DOWN] = self.may_span[row, DOWN] = False
         self.in_cell = Votes.of(graph, verdicts.pairs[..., SAME_CELL]).among(pieces)
         self.homes: dict[int, Place] = {}
 

@@ -14,6 +14,7 @@ from etv_beam.structure.phrases import MIN_GAP
 from etv_beam.structure.sheet import Sheet
 from etv_beam.structure.tables.graph import NO_PIECE, RIGHT, Graph, nearest_rules
 from etv_beam.structure.tables.spans import ACROSS, AXES, DOWN
+from etv_beam.structure.tables.staggered import staggered_rows
 from etv_beam.structure.tables.verdicts import SAME_COLUMN, SAME_ROW, Verdicts
 from etv_beam.structure.tables.votes import MAX_ODDS, Votes, partition
 
@@ -37,6 +38,7 @@ class Parting:
             is_alone = sheet.run_lengths[piece.words[0]] == len(piece.words)
             self.is_amount[at] = is_alone and piece.is_value and piece.text[0] not in "(["
         self.is_wording = np.array([not piece.is_value for piece in graph.pieces])
+        self.staggered = staggered_rows(graph, pieces, self.is_amount)
         self.space = MIN_GAP * sheet.height
         self.signs = self._currency_signs(pieces)
         self.centres[self.signs] = self.centres[graph.links[self.signs, RIGHT]]
@@ -58,7 +60,13 @@ class Parting:
         )
         if min(shares) > MIN_SHARE_RULED:
             rows = _joined(rows, partial(self._are_one_row_of_a_grid, single[ACROSS]))
-        return columns, [row for group in self._set_apart(rows) for row in self._as_one(group)]
+        rows = [row for group in self._set_apart(rows) for row in self._as_one(group)]
+        return columns, self._with_staggered(rows) if self.staggered else rows
+
+    def _with_staggered(self, rows: list[Array]) -> list[Array]:
+        taken = np.concatenate(self.staggered)
+        others = filter(len, (np.setdiff1d(row, taken) for row in rows))
+        return sorted([*others, *self.staggered], key=lambda row: self.centres[row, DOWN].mean())
 
     def _set_apart(self, rows: list[Array]) -> list[list[Array]]:
         """In groups, parted by rules and by blanks of twice the least."""
