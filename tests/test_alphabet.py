@@ -58,10 +58,18 @@ def read(*lines):
     return decode(band, page_prior(band))
 
 
+NEARLY_A_SIGN = {"-": 0.3, "_": 0.7}
+
+
+def test_a_faint_sign_that_is_spread_over_two_steps_is_kept():
+    [[word]] = read([{"-": 0.4, "_": 0.6}, {"-": 0.4, "_": 0.6}, "7"])
+    assert word.text == "-7"
+
+
 def test_a_sign_that_was_nearly_seen_lowers_the_confidence_of_its_word_alone():
-    [[first, second]] = read([{"-": 0.4, "_": 0.6}, *"7_ 11_1"])
+    [[first, second]] = read([NEARLY_A_SIGN, *"7_ 11_1"])
     assert (first.text, second.text) == ("7", "11")
-    assert (first.confidence, second.confidence) == pytest.approx((0.6, 1), abs=1e-3)
+    assert (first.confidence, second.confidence) == pytest.approx((0.583, 1), abs=1e-3)
 
 
 def test_a_doubtful_accent_stands_only_on_a_page_that_has_it():
@@ -81,8 +89,8 @@ def test_a_sign_is_not_lost_for_doubt_about_its_length():
 
 
 def test_doubt_at_the_start_of_a_line_is_none_about_the_line_before():
-    [first], [second] = read("12", [{"-": 0.4, "_": 0.6}, "7"])
-    assert (first.confidence, second.confidence) == pytest.approx((1, 0.6), abs=1e-3)
+    [first], [second] = read("12", [NEARLY_A_SIGN, "7"])
+    assert (first.confidence, second.confidence) == pytest.approx((1, 0.583), abs=1e-3)
 
 
 def test_a_code_with_digits_stays_latin_in_a_cyrillic_line():
