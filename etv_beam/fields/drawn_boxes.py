@@ -25,6 +25,8 @@ HOME_PIXELS = 3
 """How finely words are placed, to tell which blots are theirs."""
 MISREAD_BOX = re.compile(r"[\[|].*|[Oo0Xx®©\W]?")
 """What OCR makes of one."""
+ROUND_LETTER = re.compile("[O0QD\u041e\u039f©®]")
+"""A ring in a word without one is a button that OCR passed over."""
 # In word heights.
 MIN_SIDE, MAX_SIDE = 0.55, 2.4
 MAX_BURR = 0.25
@@ -86,7 +88,7 @@ def drawn_boxes(
             continue
         if (frame := _square(ink[window(blot)], least)) is not None:
             bounds, shape = frame + np.tile(blot[:2], 2), Shape.SQUARE
-        elif not is_in_word and _is_round(ink[window(blot)]):
+        elif not (is_in_word and ROUND_LETTER.search(word)) and _is_round(ink[window(blot)]):
             bounds, shape = blot, Shape.CIRCLE
         else:
             others.append((blot, is_in_word))

@@ -18,8 +18,9 @@ from etv_beam.structure.tables.prose import prose_beside
 from etv_beam.structure.tables.regions import find_regions
 from etv_beam.structure.tables.verdicts import IN_TABLE
 
-MIN_BELIEF = 0.7
+MIN_BELIEF, MIN_BELIEF_IN_BILL = 0.7, 0.5
 """The mean chance that a table's pieces are in one."""
+MIN_ITEMS = 3
 MIN_PAIRS = 2
 """Of pieces side by side, more than a space apart. A page with fewer is spared the network."""
 MIN_SHARE_IN_GRID = 0.9
@@ -61,7 +62,8 @@ def find_tables(sheet: Sheet, artwork: Artwork, charts: Sequence[Box], words: Gr
         box = _with_empty_cells(graph.box(pieces), graph, artwork.networks)
         taken = [*charts, *(table.box.grown(-sheet.height / 4) for table in tables)]
         if (
-            chances[pieces].mean() > MIN_BELIEF
+            chances[pieces].mean()
+            > (MIN_BELIEF_IN_BILL if _is_a_bill(graph, pieces) else MIN_BELIEF)
             and sheet.reads_along(graph.words(pieces))
             and not any(map(box.shared, taken))
             and is_free[pieces].all()
@@ -73,6 +75,13 @@ def find_tables(sheet: Sheet, artwork: Artwork, charts: Sequence[Box], words: Gr
             tables.append(table)
             is_free[pieces] = False
     return tables
+
+
+def _is_a_bill(graph: Graph, pieces: Array) -> bool:
+    """Nothing but names, each with a value after it."""
+    names = [at for at in pieces.tolist() if not graph.pieces[at].is_value]
+    values = np.setdiff1d(pieces, names)
+    return len(names) >= MIN_ITEMS and np.array_equal(np.sort(graph.links[names, RIGHT]), values)
 
 
 def _is_headed_prose(sheet: Sheet, table: Table, rules: Rules) -> bool:
